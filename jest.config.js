@@ -1,0 +1,33 @@
+const { imports } = require('./package.json');
+const swcOptions = require('./scripts/swc-options');
+
+const moduleNameMapper = Object.fromEntries(
+  Object.entries(imports).map(([alias, { source }]) => [
+    `^${alias.replace('*', '(.*)')}$`,
+    source.replace('.', '<rootDir>').replace('*', '$1'),
+  ]),
+);
+
+const project = (displayName, testMatch, testPathIgnorePatterns = []) => ({
+  displayName,
+  testMatch: testMatch.map((pattern) => `<rootDir>/${pattern}`),
+  testPathIgnorePatterns: ['/node_modules/', ...testPathIgnorePatterns],
+  roots: ['apps', 'libs', 'infra', 'test'].map((folder) => `<rootDir>/${folder}`),
+  modulePathIgnorePatterns: ['/\\.venv/'],
+  testEnvironment: '<rootDir>/test/support/jest-environment.js',
+  transform: { '\\.ts$': ['@swc/jest', swcOptions] },
+  setupFiles: ['<rootDir>/test/support/jest-setup.js'],
+  moduleNameMapper,
+});
+
+module.exports = {
+  testTimeout: 120_000,
+  workerIdleMemoryLimit: '1500MB',
+  projects: [
+    project('unit', ['{apps,libs,infra}/**/*.spec.ts'], ['\\.stack\\.spec\\.ts$']),
+    project('e2e', ['test/e2e/**/*.spec.ts']),
+    project('console', ['test/console/**/*.spec.ts']),
+    project('stack', ['test/stack/**/*.spec.ts', '{apps,libs}/**/*.stack.spec.ts']),
+    project('live', ['test/live/**/*.spec.ts']),
+  ],
+};

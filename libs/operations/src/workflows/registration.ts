@@ -1,0 +1,41 @@
+import type { ZodType } from 'zod';
+import type { Pinned, Workflow } from '#engine';
+import type { Platform } from '../platform';
+import type { DeliberationView } from '../views';
+
+/** What every result has. A workflow adds its own fields. */
+export interface Result {
+  readonly caseId: string;
+  readonly deliberationId?: string;
+  readonly status: 'running' | 'waiting' | 'completed' | 'failed' | 'erased' | 'rejected';
+  readonly error?: string;
+  readonly [field: string]: unknown;
+}
+
+export interface ReportStyle {
+  readonly color: boolean;
+  readonly width: number;
+}
+
+/** Everything that the platform needs of a workflow beyond its pure rules. */
+export interface WorkflowRegistration<State = unknown, Options = unknown, Input = unknown> {
+  /** Oldest first. New deliberations use the last. */
+  readonly versions: readonly Workflow<State, never, Input>[];
+  /** The workflow's own settings: a strict object in which every key has a default. */
+  readonly optionsSchema: ZodType<Options>;
+  /** Named sets of options. The key `$settings` holds overrides of the platform's settings. */
+  readonly presets?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+  /** False keeps its streams out of lists unless the workflow is asked for by name. */
+  readonly listed?: boolean;
+
+  /** What new deliberations depend on, as plain JSON. It must hold the options as `settings`. */
+  pin(options: Options, platform: Platform): Promise<Pinned>;
+  /** Reads one message from a topic or an HTTP body. Throws `InputError` where it cannot. */
+  readMessage?(body: Uint8Array, platform: Platform): Promise<Input[]>;
+  /** Applies a fork's `--set KEY=VALUE` to the input, or returns undefined where KEY is not about the input. */
+  alterInput?(input: Input, key: string, value: string): Input | undefined;
+  /** The workflow's part of the public result, in whatever state the deliberation is. */
+  result(deliberation: DeliberationView<State>): Readonly<Record<string, unknown>>;
+  /** The report for a terminal. Text from outside goes through `printable`. */
+  report(deliberation: DeliberationView<State>, style: ReportStyle): string;
+}
