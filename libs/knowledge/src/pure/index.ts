@@ -1,0 +1,3 @@
+export * from './pins';
+export * from './requests';
+export * from './settings';

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+
+export const SEARCH_METHODS = ['hybrid', 'bm25', 'dense'] as const;
+export type SearchMethod = (typeof SEARCH_METHODS)[number];
+
+/** The corpus that ships with the product. */
+export const STARTER_CORPUS = 'starter';
+/** Where `corpus add` puts documents unless told otherwise. */
+export const DEFAULT_CORPUS = 'default';
+
+/** A name is also part of a folder's name and of an Elasticsearch index's. */
+export const corpusNameSchema = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,47}$/, 'a corpus name has up to 48 lower-case letters, digits, - and _');
+
+/** A workflow's choice of corpora: a list, or names with commas between them. Empty means every corpus. */
+export const corporaSchema = z
+  .preprocess(
+    (value) => (typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value),
+    z.array(corpusNameSchema),
+  )
+  .default([]);
+
+const encoderDetailsSchema = z.strictObject({
+  /** The known encoder whose pooling, prefixes and limits apply wherever they are not given here. */
+  like: z.string().optional(),
+  /** A Hugging Face id or a folder. */
+  model: z.string().min(1),
+  /** The second model of a pair, such as MedCPT's query encoder. */
+  queryModel: z.string().min(1).optional(),
+  revision: z.string().min(1).optional(),
+  /** The ONNX file, relative to the model. */
+  file: z.string().min(1).optional(),
+  pooling: z.enum(['mean', 'cls']).optional(),
+  normalize: z.boolean().optional(),
+  queryPrefix: z.string().optional(),
+  passagePrefix: z.string().optional(),
+  maxTokens: z.int().min(8).optional(),
+});
+
+/** `none`, a known encoder's name, a Hugging Face id, a folder, or the details in full. */
+const encoderSettingSchema = z.union([z.string().min(1), encoderDetailsSchema]);
+export type EncoderSetting = z.infer<typeof encoderSettingSchema>;
+
+export const knowledgeSettingsSchema = z
+  .strictObject({
+    method: z.enum(SEARCH_METHODS).default('hybrid'),
+    encoder: encoderSettingSchema.default('minilm'),
+    reportEncoder: encoderSettingSchema.default('minilm'),
+    reranker: z.string().min(1).default('none'),
+    rerankDepth: z.int().min(1).max(200).default(30),
+    chunkTokens: z.int().min(16).max(8192).default(224),
+    chunkOverlap: z.int().min(0).default(32),
+    modelsDir: z.string().min(1).optional(),
+    hubUrl: z.url().optional(),
+    offline: z.boolean().default(false),
+    threads: z.int().min(1).optional(),
+    elasticsearch: z
+      .strictObject({
+        url: z.url({ protocol: /^https?$/ }).optional(),
+        apiKey: z.string().min(1).optional(),
+        username: z.string().min(1).optional(),
+        password: z.string().min(1).optional(),
+        caFile: z.string().min(1).optional(),
+        indexPrefix: corpusNameSchema.default('consilium'),
+      })
+      .prefault({}),
+  })
+  .refine(({ chunkTokens, chunkOverlap }) => chunkOverlap * 2 <= chunkTokens, {
+    path: ['chunkOverlap'],
+    message: 'must be at most half of chunkTokens',
+  });
+
+export type KnowledgeSettings = z.infer<typeof knowledgeSettingsSchema>;
