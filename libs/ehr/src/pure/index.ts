@@ -1,0 +1,3 @@
+export * from './case';
+export * from './catalogue';
+export type * from './variable';
