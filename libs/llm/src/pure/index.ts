@@ -1,0 +1,6 @@
+export * from './chat';
+export { chooseModels, type RoleOverrides, type Roles } from './choose-models';
+export { modelStep, textStep, type AnswerContext, type ModelStep, type ModelStepOptions } from './model-step';
+export { llmSettingsSchema, modelOverrideSchema, type LlmSettings, type ModelOverride } from './settings';
+export { renderTemplate, type TemplateValues } from './template';
+export { estimateTokens } from './token-estimate';

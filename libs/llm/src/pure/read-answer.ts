@@ -1,0 +1,62 @@
+import type { ZodType } from 'zod';
+import { canonicalJson, type Rejection } from '#engine';
+import { describeIssues } from './answer-issues';
+import { isRecord } from './answer-schema';
+import type { ChatResult } from './chat';
+import { findJsonObjects, parseJson } from './json-objects';
+
+const REASONING_OPENS = /^\s*(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])/i;
+const REASONING_CLOSES = /<\/(?:think|thinking|thought|reasoning)>|\[\/THINK\]/i;
+const CUT_OFF = new Set(['length', 'max_tokens', 'model_length']);
+/** Ends that some servers report with status 200, although the model had not finished. */
+const INTERRUPTED = new Set(['abort', 'error', 'insufficient_system_resource']);
+
+export type Reading<Answer> = { readonly answer: Answer } | Rejection;
+
+export function isCutOff(result: ChatResult): boolean {
+  return CUT_OFF.has(result.finishReason.toLowerCase());
+}
+
+/** The text after any reasoning. Some chat templates write the opening tag, so only the closing one is seen. */
+export function withoutReasoning(content: string): string {
+  if (isRecord(parseJson(content))) return content;
+  const closing = REASONING_CLOSES.exec(content);
+  if (closing) return withoutReasoning(content.slice(closing.index + closing[0].length));
+  return REASONING_OPENS.test(content) ? '' : content.trim();
+}
+
+/** The answer's text, where the model read all of the prompt and finished. */
+export function readText(result: ChatResult): Reading<string> {
+  if (result.promptTruncated) {
+    return {
+      rejected: `the server truncated the prompt to ${result.usage.prompt} tokens; enlarge its context, or state its size in llm.contextTokens`,
+    };
+  }
+  if (isCutOff(result)) return { rejected: 'the answer was truncated at the output cap (llm.maxOutputTokens)' };
+  if (INTERRUPTED.has(result.finishReason)) return { rejected: 'the server interrupted the answer' };
+  if (result.finishReason === 'content_filter')
+    return { rejected: "the provider's content filter withheld the answer" };
+  if (result.refusal) return { rejected: 'the model refused to answer' };
+  const text = withoutReasoning(result.content ?? '');
+  return text ? { answer: text } : { rejected: 'the answer was empty' };
+}
+
+/** Finds the one object that the schema accepts. Only spelling is forgiven: nothing is completed or guessed. */
+export function readAnswer<Answer>(result: ChatResult, schema: ZodType<Answer>): Reading<Answer> {
+  const text = readText(result);
+  if ('rejected' in text) return text;
+  const whole = parseJson(text.answer);
+  const found = isRecord(whole)
+    ? { objects: [whole], unfinished: false, malformed: false }
+    : findJsonObjects(text.answer);
+  if (found.unfinished) return { rejected: 'the JSON object was never closed' };
+
+  const parsed = found.objects.map((object) => schema.safeParse(object, { reportInput: true }));
+  const answers = parsed.flatMap((attempt) => (attempt.success ? [attempt.data] : []));
+  if (new Set(answers.map(canonicalJson)).size > 1) return { rejected: 'the reply held several different answers' };
+  if (answers[0] !== undefined) return { answer: answers[0] };
+
+  const issues = parsed.at(-1)?.error?.issues;
+  if (found.malformed) return { rejected: 'the answer was not valid JSON' };
+  return { rejected: issues ? describeIssues(issues) : 'the reply held no JSON object' };
+}

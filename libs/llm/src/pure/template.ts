@@ -1,0 +1,22 @@
+import { UsageError } from '#engine';
+
+const PLACEHOLDER = /\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
+
+export type TemplateValues = Readonly<Record<string, string | number>>;
+
+/**
+ * Fills each `{{name}}`. It makes one pass, so braces inside a value stay as they are.
+ * A placeholder with no value is an error, and never an empty gap in a prompt.
+ */
+export function renderTemplate(template: string, values: TemplateValues): string {
+  const filled = template.replace(PLACEHOLDER, (placeholder: string, name: string) => {
+    const value = Object.hasOwn(values, name) ? values[name] : undefined;
+    if (value === undefined || Number.isNaN(value)) {
+      throw new UsageError(
+        `The prompt has no value for ${placeholder}. It may use: ${Object.keys(values).join(', ')}.`,
+      );
+    }
+    return String(value);
+  });
+  return filled.trim();
+}
