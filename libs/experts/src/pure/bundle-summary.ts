@@ -1,0 +1,60 @@
+import { z } from 'zod';
+
+export const riskBandSchema = z.object({
+  name: z.enum(['low', 'medium', 'high']),
+  /** The band holds risks from here up to the next band's `from`. */
+  from: z.number(),
+  /** Out-of-fold training stays in the band, and the share of them who died (null for an empty band). */
+  stays: z.number(),
+  observedMortality: z.number().nullable(),
+});
+
+export const headSummarySchema = z.object({
+  id: z.string().regex(/^[0-9a-f]+$/),
+  /** Who wrote the reports that it was fitted on: `rules`, or a language model's name. */
+  panel: z.string(),
+  /** The workflow's name for the settings that shaped those reports. */
+  variant: z.string(),
+  /** The text encoder that embedded them. */
+  encoder: z.string(),
+  experts: z.array(z.string()),
+  fields: z.array(z.string()),
+  stays: z.number(),
+});
+
+/** What a deliberation pins as `bundle`: all that a workflow knows of the models. */
+export const bundleSummarySchema = z.object({
+  /** A digest of everything that affects a result. */
+  id: z.string(),
+  /** A digest of the same without the report-aware heads. */
+  expertsId: z.string(),
+  /** The training data, in a few words. */
+  name: z.string(),
+  recipe: z.string(),
+  /** `adacare`, `mcgru` and `retain`, then any further experts. `percentiles` are of its out-of-fold risks. */
+  experts: z.array(z.object({ name: z.string(), percentiles: z.object({ p40: z.number(), p70: z.number() }) })),
+  variables: z.array(z.string()),
+  prevalence: z.number(),
+  /** Ascending. */
+  bands: z.array(riskBandSchema).length(3),
+  heads: z.array(headSummarySchema),
+  /** Each variable's median last value among the training stays. */
+  medians: z.record(z.string(), z.object({ survivors: z.number(), deceased: z.number() })),
+});
+
+export type RiskBand = z.infer<typeof riskBandSchema>;
+export type HeadSummary = z.infer<typeof headSummarySchema>;
+export type BundleSummary = z.infer<typeof bundleSummarySchema>;
+
+/** What must be the same in fitting and in use for a head to be valid. */
+export type HeadIdentity = Pick<HeadSummary, 'panel' | 'variant' | 'encoder'>;
+
+export function findHead(bundle: Pick<BundleSummary, 'heads'>, wanted: HeadIdentity): HeadSummary | undefined {
+  return bundle.heads.find(
+    (head) => head.panel === wanted.panel && head.variant === wanted.variant && head.encoder === wanted.encoder,
+  );
+}
+
+export function bandOf(bundle: Pick<BundleSummary, 'bands'>, risk: number): RiskBand {
+  return bundle.bands.reduce((found, band) => (risk >= band.from ? band : found));
+}

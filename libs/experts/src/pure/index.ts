@@ -1,0 +1,2 @@
+export * from './bundle-summary';
+export * from './requests';

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { ClinicalCase } from '#ehr/pure';
+
+/** Asks a bundle's experts about one stay. */
+export interface ExpertsRequest {
+  readonly kind: 'experts';
+  /** The bundle's `expertsId`. It stays the same when a head is added, so a fork can reuse the result. */
+  readonly models: string;
+  /** Only these experts run and are blended. Default: all. */
+  readonly experts?: readonly string[];
+  /** The experts see only these of the case's variables, beside its profile. Default: all. */
+  readonly variables?: readonly string[];
+  readonly attachment: Pick<ClinicalCase, 'profile' | 'observations'>;
+}
+
+const probability = z.number().min(0).max(1);
+
+const explainedRiskSchema = z.object({
+  /** The calibrated probability of death in hospital. */
+  risk: probability,
+  /** The risk with every variable withheld. */
+  baseline: probability,
+  /**
+   * Shapley values in log-odds, which add up to logit(risk) - logit(baseline). There is one for each variable
+   * that the experts read in this stay, and for `age`, `sex` and `care_unit` where they are known.
+   */
+  attributions: z.record(z.string(), z.number()),
+});
+
+const expertOutputSchema = explainedRiskSchema.extend({
+  /** The network's last hidden layer. Empty for an expert that has none. */
+  embedding: z.array(z.number()),
+});
+
+/** The top-level risk is that of the experts-only head. */
+export const expertsResultSchema = explainedRiskSchema.extend({
+  experts: z.record(z.string(), expertOutputSchema),
+  /** Measured variables that the experts did not read: the bundle lacks them, or never saw them in such a stay. */
+  unread: z.array(z.string()),
+});
+
+export type ExplainedRisk = z.infer<typeof explainedRiskSchema>;
+export type ExpertOutput = z.infer<typeof expertOutputSchema>;
+export type ExpertsResult = z.infer<typeof expertsResultSchema>;
+
+/** What a report-aware head reads. */
+export interface FusionInput {
+  readonly experts: ExpertsResult;
+  /** The report's structured fields (verdict, votes, consensus) as numbers, by name. */
+  readonly fields: Readonly<Record<string, number>>;
+  readonly reportEmbedding: readonly number[];
+}
+
+export interface FusionRequest {
+  readonly kind: 'fusion';
+  /** The `id` of one of the pinned bundle's heads. */
+  readonly head: string;
+  readonly attachment: FusionInput;
+}
+
+export const fusionResultSchema = z.object({ risk: probability });
+export type FusionResult = z.infer<typeof fusionResultSchema>;
