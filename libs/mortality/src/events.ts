@@ -1,0 +1,208 @@
+import { z } from 'zod';
+
+export const TRENDS = [
+  'too few measurements',
+  'persistent elevation',
+  'persistently low',
+  'recent drop',
+  'recent rise',
+  'abnormal fluctuation',
+  'stable',
+] as const;
+export type Trend = (typeof TRENDS)[number];
+
+/** Indexed by `Finding.severity`. */
+export const SEVERITIES = ['normal', 'mild', 'marked', 'severe'] as const;
+export const SEVERE = SEVERITIES.indexOf('severe');
+
+const probability = z.number().min(0).max(1);
+
+/** The latest state of one variable. */
+const findingSchema = z.object({
+  /** What an opinion cites, such as `O3`. */
+  id: z.string(),
+  variable: z.string(),
+  label: z.string(),
+  value: z.number(),
+  unit: z.string(),
+  hour: z.number(),
+  /** Against the reference range. */
+  direction: z.enum(['low', 'normal', 'high']),
+  severity: z.int().min(0).max(SEVERE),
+  /** The paper's test: at least one standard deviation from the patient's own median. */
+  deviates: z.boolean(),
+  trend: z.enum(TRENDS),
+  /** What a reader must know to read the value rightly. */
+  note: z.string().optional(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+const cardEntrySchema = z.object({
+  variable: z.string(),
+  label: z.string(),
+  /** Positive raises the risk. */
+  contribution: z.number(),
+  /** These four are absent for a variable that was never measured. Age has only a value and a unit. */
+  value: z.number().optional(),
+  unit: z.string().optional(),
+  trend: z.enum(TRENDS).optional(),
+  finding: z.string().optional(),
+});
+export type CardEntry = z.infer<typeof cardEntrySchema>;
+
+const expertEvidenceSchema = z.object({
+  name: z.string(),
+  risk: probability,
+  embedding: z.array(z.number()),
+  /** The largest contributions first. */
+  card: z.array(cardEntrySchema),
+});
+export type ExpertEvidence = z.infer<typeof expertEvidenceSchema>;
+
+const evidenceSchema = z.object({
+  /** The hour of the last observation. */
+  asOfHour: z.number(),
+  /** The calibrated risk from the experts alone. */
+  expertsRisk: probability,
+  experts: z.array(expertEvidenceSchema),
+  /** The largest contributions over all experts. */
+  drivers: z.array(cardEntrySchema),
+  /** Each variable that is abnormal or on a card, the most severe first. */
+  findings: z.array(findingSchema),
+  /** Supplied, but not read by the bundle. */
+  ignored: z.array(z.string()),
+  /** Read by the bundle, but never measured. */
+  missing: z.array(z.string()),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+const seatSchema = z.object({
+  /** From 1. */
+  seat: z.int().min(1),
+  department: z.string(),
+  title: z.string(),
+  expert: z.string(),
+  /** Seated whatever its score. */
+  anchor: z.boolean(),
+});
+export type Seat = z.infer<typeof seatSchema>;
+
+const departmentScoreSchema = z.object({
+  department: z.string(),
+  /** The sum of the three parts below, each already weighted. */
+  score: z.number(),
+  abnormal: z.number(),
+  important: z.number(),
+  cue: z.number(),
+});
+export type DepartmentScore = z.infer<typeof departmentScoreSchema>;
+
+const assignmentSchema = z.object({
+  /** Empty where the panel was not convened. */
+  seats: z.array(seatSchema),
+  /** Every department, the highest first. */
+  scores: z.array(departmentScoreSchema),
+  /** The ids of severe findings that no seated department owns. */
+  unowned: z.array(z.string()),
+});
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+const retrievalSchema = z.object({
+  seat: z.int(),
+  query: z.string(),
+  /** Best first. `text` is what the doctor was shown, which may be an excerpt. */
+  passages: z.array(z.object({ id: z.string(), title: z.string(), source: z.string(), text: z.string() })),
+});
+export type Retrieval = z.infer<typeof retrievalSchema>;
+
+const opinionSchema = z.object({
+  seat: z.int(),
+  /** 0 for the first opinions. */
+  round: z.int().min(0),
+  /** The name of a risk band. */
+  vote: z.string(),
+  /** The doctor's own estimate, or else the mortality observed in the band that it voted for. */
+  probability,
+  /** 1 hesitant, 2 moderate, 3 firm. */
+  confidence: z.int().min(1).max(3),
+  /** From round 1: the answer to the leader's last verdict. */
+  stance: z.enum(['agree', 'disagree']).optional(),
+  mechanisms: z.array(z.string()),
+  reason: z.string(),
+  /** The ids of findings and passages. */
+  citations: z.array(z.string()),
+  /** What the doctor cited although it was shown no such thing. */
+  unknownCitations: z.array(z.string()),
+});
+export type Opinion = z.infer<typeof opinionSchema>;
+
+/** The leader's report on one round, and the compact state that travels to the next. */
+const residualSchema = z.object({
+  round: z.int().min(0),
+  verdict: z.string(),
+  report: z.string(),
+  /** The confidence-weighted share of the panel that holds the verdict. */
+  agreement: probability,
+  consensus: z.enum(['strong', 'moderate', 'weak']),
+  mechanisms: z.array(z.string()),
+  /** The seats whose vote is not the verdict. This is the residual. */
+  dissenters: z.array(z.int()),
+  /** Why no further round follows. Absent where one does. */
+  stop: z.enum(['unanimous', 'weak dissent', 'leader', 'round limit']).optional(),
+});
+export type Residual = z.infer<typeof residualSchema>;
+
+const finalReportSchema = z.object({
+  /** Null where no panel sat. */
+  verdict: z.string().nullable(),
+  /** The panel's own probability of death. It is scored by itself, and is not the fused risk. */
+  probability: probability.nullable(),
+  /** The text that fusion embeds. */
+  text: z.string(),
+  rounds: z.int().min(0),
+});
+export type FinalReport = z.infer<typeof finalReportSchema>;
+
+/** The public result. Fields may be added, and none renamed. */
+export const predictionSchema = z.object({
+  caseId: z.string(),
+  patientId: z.string().optional(),
+  encounterId: z.string().optional(),
+  deliberationId: z.string(),
+  status: z.literal('completed'),
+  risk: probability,
+  /** `panel` only in the zero-shot and few-shot baselines, where a language model gives the number. */
+  riskSource: z.enum(['experts+report', 'experts', 'panel']),
+  riskBand: z.string(),
+  expertsRisk: probability,
+  asOfHour: z.number(),
+  bundle: z.string(),
+  panel: z.string(),
+  panelVerdict: z.string().nullable(),
+  discordant: z.boolean(),
+  experts: z.record(z.string(), probability),
+  departments: z.array(z.string()),
+  rounds: z.int().min(0),
+  tokens: z.object({ prompt: z.number(), completion: z.number() }),
+  report: z.string(),
+  warnings: z.array(z.string()),
+});
+export type Prediction = z.infer<typeof predictionSchema>;
+
+export const CASE_SUBMITTED = 'case.submitted';
+
+export const eventSchemas = {
+  'evidence.built': evidenceSchema,
+  'department.assigned': assignmentSchema,
+  'knowledge.retrieved': retrievalSchema,
+  'opinion.produced': opinionSchema,
+  'residual.computed': residualSchema,
+  'report.finalized': finalReportSchema,
+  'report.embedded': z.object({ vector: z.array(z.number()) }),
+  'prediction.fused': predictionSchema,
+};
+
+type Schemas = typeof eventSchemas;
+export type MortalityEvent = {
+  [Type in keyof Schemas]: { readonly type: Type; readonly data: z.infer<Schemas[Type]> };
+}[keyof Schemas];
