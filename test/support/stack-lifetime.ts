@@ -1,0 +1,34 @@
+import { LocalStack } from '../../infra/stack/local-stack';
+import { pathWithTestTools } from '../../infra/stack/programs';
+
+/** The body of a script: starts new servers, runs the job with the TEST_ variables set, and removes the servers. */
+export function withThrowawayStack(name: string, job: (stack: LocalStack) => Promise<boolean>): void {
+  const folder = LocalStack.folderOf(name);
+  const destroy = async () => LocalStack.find(folder)?.destroy();
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.once(signal, () => void destroy().finally(() => process.exit(130)));
+  }
+
+  async function main(): Promise<boolean> {
+    // An earlier run may have been killed before it could clear up.
+    await destroy();
+    try {
+      process.env.PATH = await pathWithTestTools();
+      const stack = await LocalStack.findOrCreate(folder);
+      console.error('Starting PostgreSQL, Kafka and Elasticsearch...');
+      await stack.up();
+      Object.assign(process.env, stack.testEnvironment);
+      return await job(stack);
+    } finally {
+      await destroy();
+    }
+  }
+
+  main().then(
+    (passed) => process.exit(passed ? 0 : 1),
+    (error) => {
+      console.error(error);
+      process.exit(1);
+    },
+  );
+}
