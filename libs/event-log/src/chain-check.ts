@@ -1,0 +1,33 @@
+import { DELIBERATION_ERASED } from '#engine';
+import { EMPTY_HEAD, linkHash, payloadDigest, type Link } from './chain';
+
+export interface ChainBreak {
+  readonly sequence: number;
+  readonly difference: string;
+}
+
+export function isErased(links: readonly Link[]): boolean {
+  return links.at(-1)?.type === DELIBERATION_ERASED;
+}
+
+/** The first event at which a stream's hashes do not hold. */
+export function findChainBreak(streamId: string, links: readonly Link[]): ChainBreak | undefined {
+  if (links.length === 0) return { sequence: 1, difference: 'the stream has no events' };
+  const erased = isErased(links);
+  let previous = EMPTY_HEAD.hash;
+  for (const [index, link] of links.entries()) {
+    const sequence = index + 1;
+    if (link.sequence !== sequence) return { sequence, difference: 'the event is missing' };
+    if (link.payload === null || link.salt === null) {
+      if (!erased)
+        return { sequence, difference: `the payload of ${link.type} is missing, and no erasure is recorded` };
+    } else if (payloadDigest(link.salt, link.payload) !== link.digest) {
+      return { sequence, difference: `the payload of ${link.type} does not match its digest` };
+    }
+    if (linkHash(streamId, previous, link, link.digest) !== link.hash) {
+      return { sequence, difference: `the hash of ${link.type} does not follow from its header and the event before` };
+    }
+    previous = link.hash;
+  }
+  return undefined;
+}

@@ -1,0 +1,88 @@
+import 'reflect-metadata';
+import { DataSource, MigrationExecutor } from 'typeorm';
+import { messageOf, UsageError } from '#engine';
+import { AdvisoryClaims, type Claims } from './claims';
+import { EmbeddedStore } from './embedded/embedded-store';
+import { ENTITIES } from './entities';
+import { CreateLog1798156800000 } from './migrations/1-create-log';
+
+export interface DatabaseLocation {
+  readonly dataDir: string;
+  /** A PostgreSQL server. Without it, the log is embedded in `dataDir`. */
+  readonly databaseUrl?: string;
+}
+
+export interface Database {
+  readonly dataSource: DataSource;
+  readonly claims: Claims;
+  readonly isEmbedded: boolean;
+}
+
+const MIGRATIONS = [CreateLog1798156800000];
+const MIGRATION_LOCK = 0x636f6e73;
+const INSUFFICIENT_PRIVILEGE = '42501';
+
+/** Connects, and brings the tables up to date. */
+export async function openDatabase({ dataDir, databaseUrl }: DatabaseLocation): Promise<Database> {
+  const embedded = databaseUrl ? undefined : new EmbeddedStore(dataDir);
+  const dataSource = new DataSource({
+    type: 'postgres',
+    entities: ENTITIES,
+    migrations: MIGRATIONS,
+    installExtensions: false,
+    ...(embedded
+      ? { driver: embedded.driver }
+      : {
+          url: databaseUrl,
+          applicationName: 'consilium',
+          connectTimeoutMS: 10_000,
+          poolSize: 6,
+          extra: { keepAlive: true },
+        }),
+  });
+  try {
+    await dataSource.initialize();
+    await migrate(dataSource);
+  } catch (error) {
+    if (dataSource.isInitialized) await dataSource.destroy();
+    await embedded?.close();
+    throw error;
+  }
+  return { dataSource, claims: embedded ?? new AdvisoryClaims(dataSource), isEmbedded: embedded !== undefined };
+}
+
+/** A database's address without its password, for messages. */
+export function describeDatabase(databaseUrl: string): string {
+  if (!URL.canParse(databaseUrl)) return 'the address in CONSILIUM_DATABASE_URL';
+  const { host, pathname } = new URL(databaseUrl);
+  return `${host}${pathname}`;
+}
+
+async function migrate(dataSource: DataSource): Promise<void> {
+  if (await isCurrent(dataSource)) return;
+  try {
+    await dataSource.transaction(async (manager) => {
+      // Replicas start together.
+      await manager.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+      await new MigrationExecutor(dataSource, manager.queryRunner).executePendingMigrations();
+    });
+  } catch (error) {
+    if ((error as { code?: string }).code !== INSUFFICIENT_PRIVILEGE) throw error;
+    throw new UsageError(
+      `the log's tables need creating or upgrading: run 'consilium migrate' as their owner (${messageOf(error)})`,
+    );
+  }
+}
+
+async function isCurrent(dataSource: DataSource): Promise<boolean> {
+  const [table] = await dataSource.query<{ name: string | null }[]>(`SELECT to_regclass('migrations')::text AS name`);
+  if (!table?.name) return false;
+  const applied = await dataSource.query<{ name: string }[]>('SELECT name FROM migrations');
+  const unknown = applied.find(({ name }) => !dataSource.migrations.some((migration) => migration.name === name));
+  if (unknown) {
+    throw new UsageError(
+      `the database has migration ${unknown.name}, which this release does not know: upgrade Consilium`,
+    );
+  }
+  return applied.length === MIGRATIONS.length;
+}

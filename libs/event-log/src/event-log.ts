@@ -1,0 +1,50 @@
+import type { DataSource } from 'typeorm';
+import { Artifacts } from './artifacts';
+import type { Claims } from './claims';
+import { openDatabase, type Database, type DatabaseLocation } from './database';
+import { Directory } from './directory';
+import { Outbox } from './outbox';
+import { StreamReader } from './reader';
+import { sweep, type SweepOptions } from './sweeper';
+import { StreamWriter } from './writer';
+
+/** The record of all deliberations, on PGlite or PostgreSQL. */
+export class EventLog implements Database {
+  readonly dataSource: DataSource;
+  readonly claims: Claims;
+  readonly isEmbedded: boolean;
+  readonly outbox: Outbox;
+  readonly writer: StreamWriter;
+  readonly reader: StreamReader;
+  readonly directory: Directory;
+  readonly artifacts: Artifacts;
+
+  private constructor({ dataSource, claims, isEmbedded }: Database) {
+    this.dataSource = dataSource;
+    this.claims = claims;
+    this.isEmbedded = isEmbedded;
+    this.outbox = new Outbox(dataSource);
+    this.writer = new StreamWriter(dataSource, this.outbox);
+    this.reader = new StreamReader(dataSource);
+    this.directory = new Directory(dataSource);
+    this.artifacts = new Artifacts(dataSource);
+  }
+
+  static async open(location: DatabaseLocation): Promise<EventLog> {
+    return new EventLog(await openDatabase(location));
+  }
+
+  /** Returns how many stages it woke. */
+  sweep(options: SweepOptions = {}): Promise<number> {
+    return sweep(this, this.outbox, options);
+  }
+
+  /** Fails while the database cannot be reached. */
+  async ping(): Promise<void> {
+    await this.dataSource.query('SELECT 1');
+  }
+
+  close(): Promise<void> {
+    return this.dataSource.destroy();
+  }
+}

@@ -1,0 +1,13 @@
+export { resolvePins } from './artifacts';
+export * from './chain';
+export * from './chain-check';
+export { describeDatabase } from './database';
+export type { ListFilter, ListPage, ListRow } from './directory';
+export * from './event-log';
+export * from './grants';
+export * from './outage';
+export { wakeMessage, type Outbox, type OutboxMessage } from './outbox';
+export type { Projection } from './projection';
+export { eventOf } from './reader';
+export { claimName } from './sweeper';
+export type { Append, NewStream } from './writer';

@@ -1,0 +1,36 @@
+import { printable, type Review, type Status, type Summary, type UsageTotals } from '#engine';
+
+/** What lists and the sweeper know of a stream. It is written with each append, and follows from the events. */
+export interface Projection {
+  readonly status: Status;
+  readonly due: readonly string[];
+  readonly usage: UsageTotals;
+  readonly summary: Summary;
+  /** Left out where the latest review still stands. */
+  readonly review?: Review['decision'];
+}
+
+const MAX_HEADLINE_LENGTH = 200;
+
+export const PROJECTION_COLUMNS = `status text, due text[], prompt_tokens integer, completion_tokens integer,
+  cost float8, headline text, risk float8, dissent boolean, departments text[], rounds integer, panel text, review text`;
+
+/** Copies a row of PROJECTION_COLUMNS, named `change`, into `streams`. */
+export const SET_PROJECTION = `status = change.status, due = change.due, prompt_tokens = change.prompt_tokens,
+  completion_tokens = change.completion_tokens, cost = change.cost, headline = change.headline, risk = change.risk,
+  dissent = change.dissent, departments = change.departments, rounds = change.rounds, panel = change.panel,
+  review = coalesce(change.review, streams.review)`;
+
+export function projectionRow({ status, due, usage, summary, review }: Projection): object {
+  return {
+    ...summary,
+    // A headline can be a model's words, and PostgreSQL refuses a NUL.
+    headline: summary.headline && printable(summary.headline.slice(0, MAX_HEADLINE_LENGTH)),
+    status,
+    due,
+    review,
+    prompt_tokens: Math.round(usage.prompt),
+    completion_tokens: Math.round(usage.completion),
+    cost: usage.cost,
+  };
+}
