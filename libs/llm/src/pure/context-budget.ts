@@ -1,6 +1,6 @@
 import type { ChatMessage, JsonSchema, ModelChoice } from './chat';
-import { schemaInstruction } from './answer-schema';
-import { estimatePromptTokens, estimateTokens } from './token-estimate';
+import { withSchema } from './messages';
+import { estimatePromptTokens } from './token-estimate';
 
 interface Prompt {
   readonly messages: readonly ChatMessage[];
@@ -9,7 +9,7 @@ interface Prompt {
 
 /** The schema counts too, since a server without structured output is given it in the prompt. */
 export function promptSize({ messages, schema }: Prompt): number {
-  return estimatePromptTokens(messages) + (schema ? estimateTokens(schemaInstruction(schema)) : 0);
+  return estimatePromptTokens(schema ? withSchema(messages, schema) : messages);
 }
 
 export function fitsContext(request: Prompt & ModelChoice, spare = 0): boolean {

@@ -22,12 +22,12 @@ function kindOf(url: string): ServerKind {
 
 /** Every endpoint that the settings name. */
 export function providersOf(settings: LlmSettings): ReadonlyMap<string, Provider> {
-  const { url, apiKey, kind, headers, structuredOutput, providers } = settings;
+  const { url, apiKey, kind, headers, proxy, structuredOutput, providers } = settings;
   if (url && providers[DEFAULT_PROVIDER]) {
     throw new UsageError(`llm.url and llm.providers.${DEFAULT_PROVIDER} describe the same provider. Keep one of them.`);
   }
   const all: Record<string, ProviderSettings> = {
-    ...(url && { [DEFAULT_PROVIDER]: { url, apiKey, kind, headers, structuredOutput } }),
+    ...(url && { [DEFAULT_PROVIDER]: { url, apiKey, kind, headers, proxy, structuredOutput } }),
     ...providers,
   };
   return new Map(

@@ -33,6 +33,8 @@ const seconds = z.number().max(1_000_000);
 // A model may be named `7` or a key be all digits, and YAML then reads a number.
 const name = z.union([z.string().trim().min(1), z.number().transform(String)]);
 
+const headerValue = z.string().regex(/^[ -~]*$/, 'expected printable ASCII on one line');
+
 const baseUrl = z
   .url({ protocol: /^https?$/, error: 'expected an http(s) URL, such as http://localhost:8000/v1' })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), 'put credentials in apiKey or headers, not in the URL')
@@ -56,9 +58,11 @@ const choiceFields = {
 };
 
 const endpointFields = {
-  apiKey: name.optional(),
+  apiKey: name.pipe(headerValue).optional(),
   kind: z.enum(SERVER_KINDS).optional(),
-  headers: z.record(z.string(), z.string()).optional(),
+  headers: z.record(z.string().regex(/^[\w-]+$/), headerValue).optional(),
+  /** An HTTP proxy. HTTPS_PROXY is not read, since patients' data goes only where these settings say. */
+  proxy: z.url({ protocol: /^https?$/ }).optional(),
   structuredOutput: z.enum(['json_schema', 'json_object', 'prompt']).optional(),
 };
 

@@ -1,0 +1,3 @@
+export { ModelPort } from './model-port';
+export type { CallIdentity, EndpointLoad, ModelObserver } from './observer';
+export { probe } from './probe';
