@@ -1,0 +1,3 @@
+export { createLogger, type Logger } from './logger';
+export { startProbeServer, type Health, type ProbeServer } from './probe-server';
+export { Telemetry } from './telemetry';
