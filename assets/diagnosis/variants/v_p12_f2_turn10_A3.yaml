@@ -1,0 +1,22 @@
+name: v_p12_f2_turn10_A3
+description: Knowledge graph from turn 10
+workflow_type: dialog_only_diff
+agents:
+  - patient_agent
+  - doctor_q_agent
+  - doctor_q_diff_agent
+  - summarizer_str_agent
+  - diagnosis_dialog_agent
+  - diagnosis_kb_agent
+  - diagnosis_merge_agent
+  - judge_agent
+max_rounds: 20
+high_confidence_threshold: 95
+pass_turn_info: true
+ask_demographics_first: true
+diff_start_round: 10
+pass_reasoning_to_diff: true
+use_knowledge_graph: true
+kg_start_round: 10
+use_dialog_for_kb: true
+use_dialog_for_merge: true

@@ -1,0 +1,15 @@
+name: v_p12_f2_turn2
+description: Differential questions from turn 2
+workflow_type: dialog_only_diff
+agents:
+  - patient_agent
+  - doctor_q_agent
+  - doctor_q_diff_agent
+  - diagnosis_dialog_agent
+  - judge_agent
+max_rounds: 20
+high_confidence_threshold: 95
+pass_turn_info: true
+ask_demographics_first: true
+diff_start_round: 2
+pass_reasoning_to_diff: true

@@ -1,0 +1,18 @@
+export const GENERALIST = 'general';
+
+export const SPECIALTIES = [
+  'cardiology',
+  'pulmonology',
+  'gastroenterology',
+  'neurology',
+  'endocrinology',
+  'nephrology',
+  'rheumatology',
+  'hematology',
+  'dermatology',
+] as const;
+
+/** The ten members, in the order in which their opinions are shown. */
+export const ENSEMBLE = [GENERALIST, ...SPECIALTIES] as const;
+
+export type Member = (typeof ENSEMBLE)[number];

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Differential } from '../events';
+import { differentialOf, sameLeader, wasConsulted } from '../history';
+import { hasBegun } from '../plan';
+import { dialogueSection, opinionSections, promptText, turnStatus } from '../prompt';
+import { ENSEMBLE, GENERALIST, type Member } from '../specialties';
+import type { DiagnosisState, Turn } from '../state';
+import { rankPredictions, topThreeSchema } from '../top-three';
+import { comparable, oneLine } from '../wording';
+import { agentStep, isDue, type DiagnosisStep } from './agent-step';
+import { DIAGNOSE, opinionSteps, WEIGH } from './diagnose';
+
+const planning = {
+  specialists: z.array(z.enum(ENSEMBLE)).min(1).meta({ minItems: 2, maxItems: 3 }),
+  question: z.string(),
+};
+const verdictFirst = topThreeSchema(false).extend(planning);
+const reasonsFirst = topThreeSchema(true).extend(planning);
+
+/** At most three. The generalist joins a lone specialist. */
+function referralsFrom(named: readonly Member[]): Member[] {
+  const members = [...new Set(named)].slice(0, 3);
+  return members.length > 1 ? members : [...new Set([...members, GENERALIST] as const)];
+}
+
+/** One call does the work of three: it diagnoses, routes and proposes the next question. */
+function attendingStep(state: DiagnosisState, turn: Turn, name: string, source: Differential['source']): DiagnosisStep {
+  const { setup } = state;
+  const consultation = state.turns.findLast(wasConsulted);
+  const next = Math.min(turn.turn + 1, setup.plan.maxRounds);
+  return agentStep(state, turn, {
+    name,
+    agent: 'attending_agent',
+    prompt: 'attending',
+    material: () => [
+      dialogueSection(state.turns),
+      ...(consultation ? opinionSections(consultation) : []),
+      promptText(setup, hasBegun(setup.plan.questions.differentialFrom, next) ? 'attending-narrow' : 'attending-broad'),
+      turnStatus(setup, next),
+    ],
+    schema: setup.plan.diagnoser.reasoningFirst ? reasonsFirst : verdictFirst,
+    decide({ specialists, question, ...answer }) {
+      const predictions = rankPredictions(answer.predictions);
+      if ('rejected' in predictions) return predictions;
+      const proposal = comparable(question) ? { nextQuestion: oneLine(question) } : {};
+      const data = { turn: turn.turn, source, predictions, referrals: referralsFrom(specialists), ...proposal };
+      return { type: 'diagnosis.differential.updated', data };
+    },
+  });
+}
+
+/** The specialists are called once, and again only when the leading diagnosis is no longer the one that they left. */
+function callsForConsultation(state: DiagnosisState, turn: Turn): boolean {
+  const { from, maxConsultations } = state.setup.plan.ensemble;
+  const earlier = state.turns.filter((each) => each.turn < turn.turn && wasConsulted(each));
+  if (!hasBegun(from, turn.turn) || earlier.length >= maxConsultations) return false;
+  const last = earlier.at(-1);
+  return !last || !sameLeader(differentialOf(last), turn.differentials.diagnoser);
+}
+
+export function leanSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
+  const { diagnoser, ensemble } = turn.differentials;
+  if (isDue(turn, DIAGNOSE, diagnoser)) return [attendingStep(state, turn, DIAGNOSE, 'diagnoser')];
+  if (!diagnoser?.referrals || !callsForConsultation(state, turn)) return [];
+  const opinions = opinionSteps(state, turn, diagnoser.referrals);
+  if (opinions.length > 0) return opinions;
+  return wasConsulted(turn) && isDue(turn, WEIGH, ensemble) ? [attendingStep(state, turn, WEIGH, 'ensemble')] : [];
+}
