@@ -17,7 +17,6 @@ export interface EncoderRecipe {
   readonly queryPrefix: string;
   readonly passagePrefix: string;
   readonly maxTokens: number;
-  readonly maxQueryTokens: number;
   /** Whether a passage's title and text go in as a sentence pair, and not as one text. */
   readonly titleAsPair: boolean;
 }

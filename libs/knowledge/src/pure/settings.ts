@@ -48,13 +48,14 @@ export const knowledgeSettingsSchema = z
     encoder: encoderSettingSchema.default('minilm'),
     reportEncoder: encoderSettingSchema.default('minilm'),
     reranker: z.string().min(1).default('none'),
-    rerankDepth: z.int().min(1).max(200).default(30),
+    rerankDepth: z.int().min(1).max(200).default(20),
     chunkTokens: z.int().min(16).max(8192).default(224),
     chunkOverlap: z.int().min(0).default(32),
     modelsDir: z.string().min(1).optional(),
     hubUrl: z.url().optional(),
     offline: z.boolean().default(false),
-    threads: z.int().min(1).optional(),
+    threads: z.int().min(1).default(1),
+    indexers: z.int().min(1).optional(),
     elasticsearch: z
       .strictObject({
         url: z.url({ protocol: /^https?$/ }).optional(),
@@ -63,6 +64,7 @@ export const knowledgeSettingsSchema = z
         password: z.string().min(1).optional(),
         caFile: z.string().min(1).optional(),
         indexPrefix: corpusNameSchema.default('consilium'),
+        knn: z.boolean().default(true),
       })
       .prefault({}),
   })

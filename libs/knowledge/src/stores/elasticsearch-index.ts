@@ -1,0 +1,106 @@
+import type { Client, estypes } from '@elastic/elasticsearch';
+import { ConsiliumError } from '#engine';
+import { passageTerms } from '../search/terms';
+import { alignedCopy, toBytes } from '../vectors';
+import { INDEX_FORMAT, type StoredPassage, StoreUnavailableError } from './corpus-store';
+import { errorType, PASSING_STATUSES } from './elasticsearch-client';
+
+export const INDEX_SETTINGS = { number_of_shards: 1, auto_expand_replicas: '0-1' };
+
+export interface IndexedPassage extends StoredPassage {
+  /** The vector's own bytes in base64: exact, small, and readable from a server that has no vector type. */
+  readonly packed?: string;
+}
+
+export const packVector = (vector: Float32Array): string => toBytes(vector).toString('base64');
+export const unpackVector = (packed: string): Float32Array =>
+  new Float32Array(alignedCopy(Buffer.from(packed, 'base64')));
+
+const BULK_SIZE = 500;
+
+function mappings(dimensions: number | undefined): estypes.MappingTypeMapping {
+  const properties: Record<string, estypes.MappingProperty> = {
+    id: { type: 'keyword' },
+    file: { type: 'keyword' },
+    tags: { type: 'keyword' },
+    // The client has already stemmed these, so the server needs no analysis module.
+    terms: { type: 'text', analyzer: 'whitespace', index_options: 'freqs' },
+    embedded: { type: 'boolean' },
+  };
+  if (dimensions) {
+    const index_options = { type: 'hnsw' } as const;
+    properties.vector = { type: 'dense_vector', dims: dimensions, similarity: 'max_inner_product', index_options };
+  }
+  return { dynamic: false, _meta: { format: INDEX_FORMAT }, _source: { excludes: ['terms', 'vector'] }, properties };
+}
+
+/** The index of one corpus version. */
+export class VersionIndex {
+  private knn?: boolean;
+
+  constructor(
+    private readonly client: Client,
+    readonly name: string,
+  ) {}
+
+  /** Leaves out the vector field on a server that has no such type. */
+  async create(dimensions: number | undefined): Promise<void> {
+    try {
+      await this.client.indices.create({ index: this.name, settings: INDEX_SETTINGS, mappings: mappings(dimensions) });
+    } catch (error) {
+      if (errorType(error) === 'mapper_parsing_exception' && dimensions) return this.create(undefined);
+      if (errorType(error) !== 'resource_already_exists_exception') throw error;
+    }
+  }
+
+  async hasKnn(): Promise<boolean> {
+    if (this.knn === undefined) {
+      const found = await this.client.indices.getMapping({ index: this.name });
+      this.knn = found[this.name]?.mappings.properties?.vector !== undefined;
+    }
+    return this.knn;
+  }
+
+  /** `create` leaves a passage that is already there alone, since another process may have given it its vector. */
+  async put(action: 'create' | 'index', passages: readonly IndexedPassage[]): Promise<void> {
+    const knn = await this.hasKnn();
+    for (let start = 0; start < passages.length; start += BULK_SIZE) {
+      const operations = passages.slice(start, start + BULK_SIZE).flatMap((passage) => [
+        { [action]: { _id: `${passage.file}.${passage.id}` } },
+        {
+          ...passage,
+          terms: passageTerms(passage).join(' '),
+          embedded: passage.packed !== undefined,
+          vector: knn && passage.packed ? [...unpackVector(passage.packed)] : undefined,
+        },
+      ]);
+      const { items } = await this.client.bulk({ index: this.name, operations });
+      const failed = items.map((item) => item[action]).find((item) => item?.error && item.status !== 409);
+      if (!failed) continue;
+      const message = `Elasticsearch refused a passage: ${failed.error?.type}: ${failed.error?.reason}`;
+      throw PASSING_STATUSES.has(failed.status) ? new StoreUnavailableError(message) : new ConsiliumError(message);
+    }
+  }
+
+  async *scan(query: estypes.QueryDslQueryContainer, size = BULK_SIZE): AsyncIterable<IndexedPassage[]> {
+    await this.refresh();
+    let after: estypes.SortResults | undefined;
+    for (;;) {
+      const { hits } = await this.client.search<IndexedPassage>({
+        index: this.name,
+        allow_partial_search_results: false,
+        query,
+        size,
+        sort: ['file', 'id'],
+        search_after: after,
+      });
+      if (hits.hits.length === 0) return;
+      yield hits.hits.map((hit) => hit._source!);
+      after = hits.hits.at(-1)?.sort;
+    }
+  }
+
+  async refresh(): Promise<void> {
+    await this.client.indices.refresh({ index: this.name });
+  }
+}

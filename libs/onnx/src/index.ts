@@ -1,0 +1,2 @@
+export type { Tensor, Tensors } from './messages';
+export { OnnxProcess } from './onnx-process';

@@ -1,0 +1,16 @@
+export interface Tensor {
+  readonly dims: readonly number[];
+  readonly data: Float32Array | BigInt64Array;
+}
+
+export type Tensors = Readonly<Record<string, Tensor>>;
+
+export interface Call {
+  readonly id: number;
+  /** The path of an ONNX file. It is loaded on first use, and kept. */
+  readonly model: string;
+  readonly threads: number;
+  readonly inputs: Tensors;
+}
+
+export type Reply = { readonly id: number } & ({ readonly outputs: Tensors } | { readonly error: string });
