@@ -31,11 +31,18 @@ export interface History<State, Event extends NewEvent, Input> {
 /** Told of each effect whose request and events were derived again. */
 export type EffectVisitor = (before: Deliberation, attempt: Attempt, effect: EffectRecord) => void;
 
-/** Derives every event again from the recorded results. It performs no request. */
 export function findDivergence<State, Event extends NewEvent, Input>(
   history: History<State, Event, Input>,
-  visit?: EffectVisitor,
 ): Divergence | undefined {
+  const outcome = rederive(history);
+  return 'difference' in outcome ? outcome : undefined;
+}
+
+/** Derives every event again from the recorded results, up to the first that differs. It performs no request. */
+export function rederive<State, Event extends NewEvent, Input>(
+  history: History<State, Event, Input>,
+  visit?: EffectVisitor,
+): Deliberation | Divergence {
   const { id, events, pinned } = history;
   const workflow = history.workflow as Workflow;
   const outside = new Set([DELIBERATION_RETRIED, DELIBERATION_REVIEWED, ...(workflow.externalEvents ?? [])]);
@@ -63,7 +70,7 @@ export function findDivergence<State, Event extends NewEvent, Input>(
       if (effect) visit?.(current, attempt, effect);
       current = change.after;
     }
-    return undefined;
+    return current;
   } catch (error) {
     return { sequence, difference: `the event cannot be applied: ${messageOf(error)}` };
   }

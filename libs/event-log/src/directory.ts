@@ -32,6 +32,7 @@ export interface ListRow extends Summary {
   readonly forkOf?: string;
   readonly openedAt: string;
   readonly updatedAt: string;
+  readonly events: number;
   readonly tokens: { readonly prompt: number; readonly completion: number };
   readonly cost: number;
   readonly review?: Review['decision'];
@@ -143,6 +144,7 @@ function toRow(stream: StreamEntity): ListRow {
     forkOf: stream.forkOf ?? undefined,
     openedAt: stream.openedAt.toISOString(),
     updatedAt: stream.updatedAt.toISOString(),
+    events: stream.sequence,
     headline: stream.headline ?? undefined,
     risk: stream.risk ?? undefined,
     dissent: stream.dissent ?? undefined,

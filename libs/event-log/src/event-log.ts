@@ -44,6 +44,13 @@ export class EventLog implements Database {
     await this.dataSource.query('SELECT 1');
   }
 
+  async canRewriteEvents(): Promise<boolean> {
+    const [row] = await this.dataSource.query<{ can: boolean }[]>(
+      `SELECT has_table_privilege('events', 'UPDATE, DELETE, TRUNCATE') AS can`,
+    );
+    return row?.can === true;
+  }
+
   close(): Promise<void> {
     return this.dataSource.destroy();
   }

@@ -1,4 +1,5 @@
 import type { DataSource } from 'typeorm';
+import type { SerializedEvent } from '#engine';
 
 /** Something to publish: an event, or a call to a stage. */
 export interface OutboxMessage {
@@ -18,6 +19,16 @@ export interface OutboxMessage {
 }
 
 export type OutboxListener = (messages: readonly OutboxMessage[]) => void;
+
+export function eventMessage(
+  streamId: string,
+  workflow: string,
+  event: SerializedEvent,
+  due: readonly string[],
+): OutboxMessage {
+  const { type, sequence, time, payload } = event;
+  return { id: `${streamId}:${sequence}`, topic: type, streamId, workflow, sequence, time, payload, due };
+}
 
 export function wakeMessage(
   stream: Pick<OutboxMessage, 'streamId' | 'workflow' | 'sequence'>,

@@ -1,4 +1,18 @@
-import type { Failure, Opening, Pinned, RecordedEvent, Review, Status, UsageTotals } from '#engine';
+import {
+  DELIBERATION_REVIEWED,
+  dueAttempts,
+  statusOf,
+  type Deliberation,
+  type Failure,
+  type Opening,
+  type Pinned,
+  type RecordedEvent,
+  type Review,
+  type Status,
+  type UsageTotals,
+} from '#engine';
+import type { Result } from './workflows/registration';
+import { workflows } from './workflows/registry';
 
 /** A deliberation as it stood after its last event here. */
 export interface DeliberationView<State = unknown> {
@@ -13,4 +27,25 @@ export interface DeliberationView<State = unknown> {
   /** The requests that wait for a person, by step key. */
   readonly waitingOn: readonly { readonly step: string; readonly request: unknown }[];
   readonly events: readonly RecordedEvent[];
+}
+
+export function viewOf(deliberation: Deliberation, events: readonly RecordedEvent[]): DeliberationView {
+  const { id, opening, pinned, state, usage, failure } = deliberation;
+  const status = statusOf(deliberation);
+  const reviews = events
+    .filter(({ type }) => type === DELIBERATION_REVIEWED)
+    .map(({ data, time }) => ({ ...(data as Review), time }));
+  const waitingOn = (status === 'waiting' ? dueAttempts(deliberation) : []).map(({ step, request }) => ({
+    step: step.key,
+    request,
+  }));
+  return { id, opening, pinned, status, state, usage, failure, reviews, waitingOn, events };
+}
+
+export function resultOf(view: DeliberationView): Result {
+  const { id, opening, status, failure } = view;
+  const identity = { caseId: opening.subject.caseId, deliberationId: id, status };
+  const error = failure && `${failure.step}: ${failure.cause}`;
+  // The identity comes first for the reader's eye, and last so that nothing replaces it.
+  return { ...identity, ...workflows.get(opening.workflow).result(view), ...identity, forkOf: opening.forkOf, error };
 }

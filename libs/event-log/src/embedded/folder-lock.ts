@@ -1,16 +1,7 @@
-import {
-  linkSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import { createWhole, replaceWhole } from '../whole-files';
 
 /** How other processes reach the one that holds the folder. */
 export interface Address {
@@ -54,10 +45,7 @@ function hold(file: string): () => void {
   const heartbeat = setInterval(() => unlessGone(() => utimesSync(file, new Date(), new Date())), HEARTBEAT_MS).unref();
   return () => {
     clearInterval(heartbeat);
-    unlessGone(() => {
-      writeFileSync(`${file}.released`, '');
-      renameSync(`${file}.released`, file);
-    });
+    unlessGone(() => replaceWhole(file, ''));
   };
 }
 
@@ -68,21 +56,6 @@ function lockFile(folder: string, generation: number): string {
 function generations(folder: string): number[] {
   const numbers = readdirSync(folder).flatMap((name) => /^lock\.(\d+)$/.exec(name)?.[1] ?? []);
   return numbers.map(Number).sort((a, b) => a - b);
-}
-
-/** Links a finished file into place, so that no one ever reads half of it. */
-function createWhole(file: string, content: string): boolean {
-  const draft = `${file}.${crypto.randomUUID()}`;
-  writeFileSync(draft, content, { mode: 0o600 });
-  try {
-    linkSync(draft, file);
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
-    throw error;
-  } finally {
-    rmSync(draft);
-  }
 }
 
 function livingHolder(file: string, machine: string): Holder | undefined {

@@ -1,0 +1,62 @@
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, sha256, UsageError } from '#engine';
+import type { SignedCheckpoint } from './checkpoints';
+import { publicKeyText } from './signing';
+import { createWhole, replaceWhole } from './whole-files';
+
+/** What must stay outside the database for tampering inside it to show: the signing key and the newest checkpoint. */
+export class Keyring {
+  readonly publicKeyFile: string;
+  readonly anchorFile: string;
+  private readonly privateKeyFile: string;
+
+  /** `store` names the database, since one folder may serve several. */
+  constructor(
+    private readonly folder: string,
+    store: string,
+  ) {
+    this.privateKeyFile = join(folder, 'signing-key.pem');
+    this.publicKeyFile = join(folder, 'public-key.pem');
+    this.anchorFile = join(folder, `checkpoint-${sha256(store).slice(0, 12)}.json`);
+  }
+
+  /** Made on first use. Replicas that share the folder end up with the same one. */
+  privateKey(): KeyObject {
+    if (!existsSync(this.privateKeyFile)) {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      createWhole(
+        this.privateKeyFile,
+        generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }),
+      );
+    }
+    const key = createPrivateKey(readFileSync(this.privateKeyFile));
+    if (!existsSync(this.publicKeyFile)) {
+      replaceWhole(this.publicKeyFile, createPublicKey(key).export({ type: 'spki', format: 'pem' }), 0o644);
+    }
+    return key;
+  }
+
+  publicKey(): string | undefined {
+    return existsSync(this.publicKeyFile) ? readPublicKey(this.publicKeyFile) : undefined;
+  }
+
+  anchor(): SignedCheckpoint | undefined {
+    return existsSync(this.anchorFile)
+      ? (JSON.parse(readFileSync(this.anchorFile, 'utf8')) as SignedCheckpoint)
+      : undefined;
+  }
+
+  keepAnchor(checkpoint: SignedCheckpoint): void {
+    if ((this.anchor()?.number ?? 0) < checkpoint.number) replaceWhole(this.anchorFile, JSON.stringify(checkpoint));
+  }
+}
+
+export function readPublicKey(file: string): string {
+  try {
+    return publicKeyText(createPublicKey(readFileSync(file)));
+  } catch (error) {
+    throw new UsageError(`${file} cannot be read as a PEM public key: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,103 @@
+import { digestOf, InputError, UsageError, type Pinned } from '#engine';
+import type { Submitted } from '../deliberations';
+import type { Platform } from '../platform';
+import { mergeTrees, type Layer } from '../settings/layer';
+import { assignmentLayer, overlaySettings, parseAssignment, presetLayers } from '../settings/load';
+import { isTree } from '../settings/shape';
+import type { DeliberationView } from '../views';
+
+export interface ForkRequest {
+  /** Each `KEY=VALUE`: an observation, one of the workflow's options, or a choice of model. */
+  readonly set?: readonly string[];
+  readonly preset?: string;
+  /** Takes the bundle of this process's settings. */
+  readonly currentBundle?: boolean;
+  /** Takes today's workflow version, prompts, models, bundle and corpus. */
+  readonly current?: boolean;
+  /** Only a command line may set addresses, credentials and paths. */
+  readonly trusted?: boolean;
+}
+
+/** The pins that a section of the platform's settings decides. */
+const PINS_BY_SECTION: Readonly<Record<string, readonly string[]>> = {
+  llm: ['models'],
+  bundle: ['bundle'],
+  knowledge: ['corpus', 'encoder', 'reportEncoder'],
+};
+const MODEL_CHOICES = new Set([
+  'provider',
+  'model',
+  'temperature',
+  'topP',
+  'seed',
+  'maxOutputTokens',
+  'contextTokens',
+  'maxAttempts',
+  'roles',
+]);
+
+/** Opens a what-if copy. Whatever the request leaves alone stays as the parent pinned it, not as it is today. */
+export async function fork(platform: Platform, parentId: string, request: ForkRequest): Promise<Submitted> {
+  const parent = await platform.deliberations.view(parentId);
+  const { workflow, subject } = parent.opening;
+  const registration = platform.workflows.get(workflow);
+  if (registration.listed === false)
+    throw new InputError(`a ${workflow} stream cannot be forked: fork one of its deliberations`);
+
+  let { input } = parent.opening;
+  const { defaults, options } = presetLayers(request.preset, workflow);
+  const layers = [...defaults, ...options];
+  for (const assignment of (request.set ?? []).map(parseAssignment)) {
+    const altered = registration.alterInput?.(input, assignment.key, assignment.value);
+    if (altered !== undefined) input = altered;
+    else layers.push(requireAllowed(assignmentLayer(assignment, workflow), workflow, request));
+  }
+
+  const pins = await (await platform.log()).artifacts.store(await repin(platform, parent, layers, request));
+  const version = request.current ? platform.workflows.current(workflow).version : parent.opening.version;
+  const opening = { workflow, version, pins, subject, input, forkOf: parentId };
+  const forked = await (await platform.streams()).open(opening, digestOf(opening));
+  if (!forked.created && !(await platform.deliberations.retry(forked.id))) await platform.deliberations.wake(forked.id);
+  return forked;
+}
+
+async function repin(
+  platform: Platform,
+  parent: DeliberationView,
+  layers: readonly Layer[],
+  request: ForkRequest,
+): Promise<Pinned> {
+  if (layers.length === 0 && !request.current && !request.currentBundle) return parent.pinned;
+  const { workflow } = parent.opening;
+  const registration = platform.workflows.get(workflow);
+  const inherited = {
+    ...platform.settings,
+    workflows: { ...platform.settings.workflows, [workflow]: parent.pinned.settings },
+  };
+  const settings = overlaySettings(inherited, layers);
+  const changed = await platform.withSettings(settings, (other) => registration.pin(other.options(workflow), other));
+  if (request.current) return changed;
+
+  const unchanged = await registration.pin(overlaySettings(inherited, []).workflows[workflow], platform);
+  const sections = [
+    ...Object.keys(mergeTrees(layers.map(({ tree }) => tree))),
+    ...(request.currentBundle ? ['bundle'] : []),
+  ];
+  const asked = new Set(sections.flatMap((section) => PINS_BY_SECTION[section] ?? []));
+  if (asked.has('models') && changed.models === undefined) {
+    throw new UsageError('a fork with another model needs its endpoint: set CONSILIUM_LLM_URL');
+  }
+  const names = [...new Set([...Object.keys(parent.pinned), ...Object.keys(changed)])];
+  const isAffected = (name: string): boolean =>
+    asked.has(name) || digestOf(changed[name]) !== digestOf(unchanged[name]);
+  return Object.fromEntries(names.map((name) => [name, isAffected(name) ? changed[name] : parent.pinned[name]]));
+}
+
+function requireAllowed(layer: Layer, workflow: string, { trusted }: ForkRequest): Layer {
+  const { [workflow]: _options, llm = {}, ...others } = layer.tree;
+  const choosesModel = isTree(llm) && Object.keys(llm).every((key) => MODEL_CHOICES.has(key));
+  if (trusted || (choosesModel && Object.keys(others).length === 0)) return layer;
+  throw new InputError(
+    `${layer.origin}: a fork can change an observation, an option of the ${workflow} workflow, or the model`,
+  );
+}

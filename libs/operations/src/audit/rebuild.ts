@@ -1,0 +1,18 @@
+import type { Platform } from '../platform';
+import { projectionOf } from '../runtime/streams';
+
+const PAGE_SIZE = 32;
+
+/** Derives each stream's status, summary and token totals from its events again. Returns how many it did. */
+export async function rebuildProjections(platform: Platform): Promise<number> {
+  const [log, streams] = [await platform.log(), await platform.streams()];
+  let rebuilt = 0;
+  for await (const ids of log.reader.ids(PAGE_SIZE)) {
+    for (const after of await Promise.all(ids.map((id) => streams.current(id)))) {
+      if (!after) continue;
+      await log.directory.project(after.id, after.sequence, projectionOf({ after, events: streams.eventsOf(after) }));
+      rebuilt++;
+    }
+  }
+  return rebuilt;
+}

@@ -1,0 +1,72 @@
+export interface Problem {
+  /** Absent where the fault is in a checkpoint or a signature. */
+  readonly deliberationId?: string;
+  readonly sequence?: number;
+  readonly difference: string;
+}
+
+export interface VerifyReport {
+  readonly ok: boolean;
+  /** Streams whose chain holds, and whose every event was derived again. */
+  readonly derived: number;
+  /** Streams whose chain holds, and whose content is recorded as erased. */
+  readonly erased: number;
+  /** Of those two kinds, the streams whose last event no trusted signature covers. */
+  readonly notCheckpointed: number;
+  readonly events: number;
+  readonly checkpoints: number;
+  /** Model runs that `deep` repeated. */
+  readonly rerun: number;
+  /** The first problem of each stream, up to a limit. */
+  readonly problems: readonly Problem[];
+  readonly problemCount: number;
+  /** What this run could not prove. */
+  readonly notes: readonly string[];
+}
+
+export type StreamVerdict = 'derived' | 'erased' | Problem;
+
+const MAX_PROBLEMS = 100;
+
+/** Gathers what a verification finds, in bounded memory. */
+export class Tally {
+  derived = 0;
+  erased = 0;
+  events = 0;
+  rerun = 0;
+  readonly notes: string[] = [];
+  private readonly problems: Problem[] = [];
+  private problemCount = 0;
+
+  count(verdict: StreamVerdict): void {
+    if (typeof verdict === 'string') this[verdict]++;
+    else this.add(verdict);
+  }
+
+  add(problem: Problem): void {
+    if (problem.deliberationId && this.hasProblemIn(problem.deliberationId)) return;
+    this.problemCount++;
+    if (this.problems.length < MAX_PROBLEMS) this.problems.push(problem);
+  }
+
+  hasProblemIn(id: string): boolean {
+    return this.problems.some(({ deliberationId }) => deliberationId === id);
+  }
+
+  report({ checkpoints, covered }: { checkpoints: number; covered: number }): VerifyReport {
+    const { derived, erased, events, rerun, problems, problemCount, notes } = this;
+    const notCheckpointed = Math.max(0, derived + erased - covered);
+    return {
+      ok: problemCount === 0,
+      derived,
+      erased,
+      notCheckpointed,
+      events,
+      checkpoints,
+      rerun,
+      problems,
+      problemCount,
+      notes,
+    };
+  }
+}

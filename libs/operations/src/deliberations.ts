@@ -1,0 +1,229 @@
+import {
+  changeWith,
+  ConflictError,
+  DELIBERATION_RETRIED,
+  digestOf,
+  dueStages,
+  ErasedError,
+  findAttempt,
+  InputError,
+  NotFoundError,
+  outcomeOf,
+  printable,
+  settle,
+  statusOf,
+  UsageError,
+  type Change,
+  type Deliberation,
+  type EffectRecord,
+  type NewEvent,
+  type RecordedEvent,
+  type Subject,
+} from '#engine';
+import { eventOf, type ListFilter, type ListPage } from '#event-log';
+import type { Platform } from './platform';
+import { wakeMessages } from './runtime/messages';
+import { patiently } from './runtime/patience';
+import { Pinning } from './runtime/pinning';
+import type { Settling } from './runtime/settling';
+import { resultOf, viewOf, type DeliberationView } from './views';
+import type { Result } from './workflows/registration';
+
+export interface SubmitOptions {
+  /** The workflow's options. Default: those of the settings. */
+  readonly options?: unknown;
+  /** When a producer sent it. What was sent before the case's erasure is refused with `ErasedError`. */
+  readonly sentAt?: Date;
+  /** What makes two submissions the same stream. Default: the input and everything pinned. */
+  readonly identity?: string;
+}
+
+export interface Submitted {
+  readonly id: string;
+  readonly created: boolean;
+}
+
+/** A point in a deliberation's past. */
+export interface Moment {
+  readonly until?: number;
+  readonly asOf?: Date;
+}
+
+export interface ListQuery extends Omit<ListFilter, 'limit' | 'workflows'> {
+  readonly workflow?: string;
+  readonly limit?: number;
+}
+
+const DEFAULT_PAGE_SIZE = 50;
+const MAX_ID_LENGTH = 256;
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+/** Opening, finding and continuing deliberations, for every workflow. */
+export class Deliberations {
+  private readonly pinning: Pinning;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly settling: Settling,
+  ) {
+    this.pinning = new Pinning(platform);
+  }
+
+  /** Committed when it returns. A repeated case is the same deliberation, retried if it had failed. */
+  async submit(
+    workflowName: string,
+    input: unknown,
+    { options, sentAt, identity }: SubmitOptions = {},
+  ): Promise<Submitted> {
+    const workflow = this.platform.workflows.current(workflowName);
+    const subject = requireStorable(workflow.subject(input));
+    const pins = await this.pinning.pins(workflowName, options ?? this.platform.options(workflowName));
+    const opening = { workflow: workflowName, version: workflow.version, pins, subject, input };
+    const submitted = await (
+      await this.platform.streams()
+    ).open(opening, digestOf(identity === undefined ? opening : [workflowName, identity]), sentAt);
+    if (!submitted.created && (await this.statusOf(submitted.id)) === 'failed') await this.retry(submitted.id);
+    return submitted;
+  }
+
+  /** Submits, finishes whatever is unfinished, and waits. Some process must be running the stages. */
+  async deliberate(workflow: string, input: unknown, options?: SubmitOptions): Promise<Result> {
+    const { id, created } = await patiently(this.platform, () => this.submit(workflow, input, options));
+    if (created) return this.settled(id);
+    const deliberation = await patiently(this.platform, () => this.wake(id));
+    return statusOf(deliberation) === 'running' ? this.settled(id) : resultOf(await this.viewOf(deliberation));
+  }
+
+  /** Waits until the deliberation is no longer running. */
+  async settled(id: string): Promise<Result> {
+    const deliberation = await this.settling.wait(id);
+    return deliberation ? resultOf(await this.viewOf(deliberation)) : patiently(this.platform, () => this.result(id));
+  }
+
+  async result(id: string, moment?: Moment): Promise<Result> {
+    try {
+      return resultOf(await this.view(id, moment));
+    } catch (error) {
+      if (error instanceof ErasedError)
+        return { caseId: '', deliberationId: id, status: 'erased', error: error.message };
+      throw error;
+    }
+  }
+
+  /** Throws `ErasedError` where there is nothing left to show. */
+  async view<State = unknown>(id: string, { until = Infinity, asOf }: Moment = {}): Promise<DeliberationView<State>> {
+    const streams = await this.platform.streams();
+    const deliberation = await streams.read(
+      id,
+      ({ sequence, time }) => sequence <= until && (!asOf || new Date(time) <= asOf),
+    );
+    return (await this.viewOf(deliberation)) as DeliberationView<State>;
+  }
+
+  /** An erased event's data is null. */
+  async events(id: string, { after = 0 }: { after?: number } = {}): Promise<RecordedEvent[]> {
+    const links = await (await this.platform.log()).reader.read(id, Math.min(after, 2 ** 31 - 1));
+    return links.map(eventOf).map(({ payload, ...event }) => event);
+  }
+
+  async list({ workflow, limit = DEFAULT_PAGE_SIZE, ...filter }: ListQuery = {}): Promise<ListPage> {
+    if (filter.cursor !== undefined && !/^\d{1,18}$/.test(filter.cursor))
+      throw new InputError('the cursor is not one that a list gave');
+    const hasNul = [filter.caseId, filter.patientId, filter.department, workflow].some((text) => text?.includes('\0'));
+    if (hasNul) return { rows: [] };
+    const workflows = workflow ? [workflow] : this.platform.workflows.listedNames;
+    return (await this.platform.log()).directory.list({ ...filter, workflows, limit });
+  }
+
+  /** Takes a deliberation id, a case id (its latest deliberation), or a unique prefix of a deliberation id, in that order. */
+  async resolve(reference: string, { asOf }: Moment = {}): Promise<string> {
+    const { directory } = await this.platform.log();
+    const { listedNames, names } = this.platform.workflows;
+    const text = reference.replaceAll('\0', '\ufffd');
+    const byId = await directory.withPrefix(text);
+    if (UUID.test(text) && byId[0]) return byId[0];
+    const byCase =
+      (await directory.latestOfCase(text, listedNames, asOf)) ?? (await directory.latestOfCase(text, names, asOf));
+    if (byCase) return byCase;
+    if (byId.length > 1) throw new UsageError(`more than one deliberation id begins with '${text}': give more of it`);
+    if (byId[0]) return byId[0];
+    throw new NotFoundError(
+      `no deliberation or case has the id '${text}'${asOf ? ` as of ${asOf.toISOString()}` : ''}`,
+    );
+  }
+
+  /** Renews a failed deliberation's allowance, so that it goes on from the failed step. False if it had not failed. */
+  retry(id: string): Promise<boolean> {
+    return this.change(
+      id,
+      (before, time) => before.failure && changeWith(before, [{ type: DELIBERATION_RETRIED, data: {} }], time),
+    );
+  }
+
+  /** Calls the stages that have work due, in case their messages were lost with a process. */
+  async wake(id: string): Promise<Deliberation> {
+    const deliberation = await (await this.platform.streams()).read(id);
+    await (await this.platform.log()).outbox.add(wakeMessages(deliberation, dueStages(deliberation)));
+    return deliberation;
+  }
+
+  /** Gives a person's answer to a step that waits for one. */
+  async answer(id: string, stepKey: string, result: unknown): Promise<void> {
+    await this.change(id, (before, time) => {
+      const attempt = findAttempt(before, stepKey);
+      if (!attempt?.awaitsPerson)
+        throw new ConflictError(`deliberation ${id} is not waiting for an answer to ${printable(stepKey)}`);
+      const change = settle(before, attempt, outcomeOf(result), time);
+      const { rejected } = change.events[0]?.data as EffectRecord;
+      if (rejected !== undefined) throw new InputError(rejected);
+      return change;
+    });
+  }
+
+  /** Appends events that come from outside. A function is asked again whenever the stream has moved on. */
+  async record<State>(
+    id: string,
+    events: readonly NewEvent[] | ((state: State) => readonly NewEvent[]),
+  ): Promise<void> {
+    await this.change(id, (before, time) => {
+      const additions = typeof events === 'function' ? events(before.state as State) : events;
+      return additions.length > 0 ? changeWith(before, additions, time) : undefined;
+    });
+  }
+
+  async countRunnable(): Promise<number> {
+    return (await this.platform.log()).directory.countRunning();
+  }
+
+  private async change(
+    id: string,
+    decide: (before: Deliberation, time: string) => Change | undefined,
+  ): Promise<boolean> {
+    const streams = await this.platform.streams();
+    for (;;) {
+      // Where there is no stream to change, reading it says why.
+      const before = (await streams.current(id)) ?? (await streams.read(id));
+      const change = decide(before, new Date().toISOString());
+      if (!change) return false;
+      if (await streams.append(before, change)) return true;
+    }
+  }
+
+  private async statusOf(id: string): Promise<string | undefined> {
+    return (await (await this.platform.log()).directory.positions([id])).get(id)?.status;
+  }
+
+  private async viewOf(deliberation: Deliberation): Promise<DeliberationView> {
+    return viewOf(deliberation, (await this.platform.streams()).eventsOf(deliberation));
+  }
+}
+
+function requireStorable(subject: Subject): Subject {
+  for (const [name, id] of Object.entries(subject) as [string, string | undefined][]) {
+    if (id === undefined) continue;
+    if (id === '' || id.length > MAX_ID_LENGTH)
+      throw new InputError(`${name} must have 1 to ${MAX_ID_LENGTH} characters`);
+    if (/\0|\p{Cs}/u.test(id)) throw new InputError(`${name} holds a character that is not text`);
+  }
+  return subject;
+}

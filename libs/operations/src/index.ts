@@ -1,0 +1,15 @@
+export type { Diff } from './audit/diff';
+export type { ErasureTarget, ErasureReport } from './audit/erase';
+export type { ExportFile } from './audit/export-file';
+export type { ForkRequest } from './audit/fork';
+export type { Problem, VerifyReport } from './audit/verdict';
+export type { VerifyOptions } from './audit/verify';
+export type { CheckResult } from './check';
+export type { ListQuery, Moment, Submitted } from './deliberations';
+export type { AccessRow, Hold, ListPage, ListRow } from '#event-log';
+export { Platform, type Mode } from './platform';
+export { loadSettings, type SettingsFlags } from './settings/load';
+export type { Settings } from './settings/schema';
+export type { Committed, Worked } from './signals';
+export { resultOf, type DeliberationView } from './views';
+export type { ReportStyle, Result, WorkflowRegistration } from './workflows/registration';

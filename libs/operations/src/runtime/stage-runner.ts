@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  drive,
+  dueStages,
+  performWith,
+  RecordedResults,
+  type Deliberation,
+  type Journal,
+  type OutcomeSource,
+} from '#engine';
+import { claimName, eventOf } from '#event-log';
+import type { Platform } from '../platform';
+import { wakeMessages } from './messages';
+import { patiently } from './patience';
+import { findPort } from './ports';
+
+/**
+ * A holder with effects in flight finds new steps by itself, when its next append conflicts. One with none lets go
+ * within moments. So a short wait for a claim is enough, and the sweeper covers a holder that hangs.
+ */
+const CLAIM_WAITS_MS = [5, 10, 20, 50, 100, 200, 400, 800];
+
+/** Runs the due steps of one stage of one deliberation, as their only handler in any process. */
+export class StageRunner {
+  private readonly active = new Map<string, { wokenAgain: boolean }>();
+  private readonly perform: OutcomeSource;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly draining: AbortSignal,
+  ) {
+    this.perform = performWith((kind) => findPort(platform, kind), platform.closing);
+  }
+
+  async work(id: string, stage: string): Promise<void> {
+    const name = claimName(id, stage);
+    const already = this.active.get(name);
+    if (already) {
+      already.wokenAgain = true;
+      return;
+    }
+    const turn = { wokenAgain: true };
+    this.active.set(name, turn);
+    try {
+      while (turn.wokenAgain) {
+        turn.wokenAgain = false;
+        await this.workClaimed(id, stage);
+      }
+    } finally {
+      this.active.delete(name);
+    }
+  }
+
+  private async workClaimed(id: string, stage: string): Promise<void> {
+    const log = await this.platform.log();
+    const name = claimName(id, stage);
+    if (!(await this.claim(name))) return;
+    const end = await this.runSteps(id, stage).finally(() => log.claims.release(name));
+    const leftUndone = end && this.draining.aborted && !this.platform.closing.aborted && dueStages(end).includes(stage);
+    if (leftUndone) await log.outbox.add(wakeMessages(end, [stage]));
+  }
+
+  private async claim(name: string): Promise<boolean> {
+    const { claims } = await this.platform.log();
+    for (const wait of CLAIM_WAITS_MS) {
+      if (await patiently(this.platform, () => claims.tryClaim(name))) return true;
+      await sleep(wait);
+    }
+    return false;
+  }
+
+  private async runSteps(id: string, stage: string): Promise<Deliberation | undefined> {
+    const { platform, draining } = this;
+    const startedAt = performance.now();
+    const streams = await platform.streams();
+    const start = await patiently(platform, () => streams.current(id));
+    if (!start || !dueStages(start).includes(stage)) return undefined;
+
+    const journal: Journal = {
+      append: (before, change) => patiently(platform, () => streams.append(before, change)),
+      catchUp: (known) => patiently(platform, () => streams.catchUp(known)),
+    };
+    const end = await drive(start, { journal, stage, draining, outcomes: await this.outcomesFor(start) });
+    platform.signals.emit('worked', {
+      workflow: start.workflow.name,
+      stage,
+      seconds: (performance.now() - startedAt) / 1000,
+    });
+    return end;
+  }
+
+  private async outcomesFor({ opening: { forkOf } }: Deliberation): Promise<OutcomeSource> {
+    if (!forkOf) return this.perform;
+    const { reader } = await this.platform.log();
+    const links = await patiently(this.platform, () => reader.read(forkOf));
+    const recorded = new RecordedResults(links.filter(({ payload }) => payload !== null).map(eventOf));
+    return async (deliberation, attempt) => recorded.find(attempt) ?? this.perform(deliberation, attempt);
+  }
+}

@@ -1,0 +1,55 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { parse as parseYaml, YAMLError } from 'yaml';
+import { messageOf, UsageError } from '#engine';
+import { layerOf, type Layer } from './layer';
+import { isTree, type Shape } from './shape';
+
+const DEFAULT_FILES = ['consilium.yaml', 'consilium.yml'];
+
+/** The named settings file, or the one in the working folder, if there is one. */
+export function fileLayer(named: string | undefined, env: NodeJS.ProcessEnv, shape: Shape): Layer | undefined {
+  const file = named ?? DEFAULT_FILES.find((name) => existsSync(name));
+  if (file === undefined) return undefined;
+  const tree = expandVariables(readYamlFile(file) ?? {}, env, file);
+  if (!isTree(tree))
+    throw new UsageError(`${file}: expected lines of the form 'key: value', with a space after the colon`);
+  return layerOf(file, tree, shape);
+}
+
+function readYamlFile(file: string): unknown {
+  try {
+    // YAML forbids indenting with tabs or no-break spaces, which editors and copied web pages bring all the same.
+    const text = decode(readFileSync(file))
+      .replace(/\r\n?/g, '\n')
+      .replace(/^[\t \u00a0]+/gm, (indent) => indent.replaceAll('\t', '    ').replaceAll('\u00a0', ' '));
+    return parseYaml(text, { logLevel: 'error', merge: true }) as unknown;
+  } catch (error) {
+    // The parser's message goes on to quote the line, which may hold a secret.
+    const cause = error instanceof YAMLError ? error.message.split('\n')[0]?.replace(/:$/, '') : messageOf(error);
+    throw new UsageError(`${file}: ${cause}`);
+  }
+}
+
+function decode(bytes: Buffer): string {
+  const opening = bytes.subarray(0, 2);
+  if (opening.equals(Buffer.of(0xff, 0xfe)) || opening[1] === 0) return new TextDecoder('utf-16le').decode(bytes);
+  if (opening.equals(Buffer.of(0xfe, 0xff)) || opening[0] === 0) return new TextDecoder('utf-16be').decode(bytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return bytes.toString('latin1');
+  }
+}
+
+function expandVariables(value: unknown, env: NodeJS.ProcessEnv, file: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => expandVariables(item, env, file));
+  if (isTree(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, expandVariables(inner, env, file)]));
+  }
+  if (typeof value !== 'string') return value;
+  return value.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback: string | undefined) => {
+    const expanded = env[name] || fallback;
+    if (expanded === undefined) throw new UsageError(`${file} uses \${${name}}, but that variable is not set`);
+    return expanded;
+  });
+}
