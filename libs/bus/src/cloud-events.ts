@@ -1,0 +1,69 @@
+// Header names: cloudevents/spec, kafka-protocol-binding.md (binary content mode), and its extensions `sequence`
+// and `dataref`. `due` is our own extension.
+import { z } from 'zod';
+import { InputError } from '#engine';
+import type { OutboxMessage } from '#event-log';
+import { bytesOf, type BusMessage } from './bus';
+
+/** The `$id` of an event type's JSON Schema. Its number goes up when a payload changes in a way that breaks readers. */
+export function schemaIdOf(eventType: string): string {
+  return `urn:consilium:event:${eventType}:1`;
+}
+
+export function wakeTopic(stage: string): string {
+  return `wake.${stage}`;
+}
+
+export function toCloudEvent({
+  id,
+  topic,
+  streamId,
+  workflow,
+  sequence,
+  time,
+  payload,
+  due,
+}: OutboxMessage): BusMessage {
+  const headers: Record<string, string> = {
+    ce_specversion: '1.0',
+    ce_id: id,
+    ce_source: `/consilium/${workflow}`,
+    ce_type: `consilium.${topic}`,
+    ce_subject: streamId,
+    ce_time: time,
+    // The extension compares sequences as text.
+    ce_sequence: String(sequence).padStart(10, '0'),
+  };
+  if (due.length > 0) headers.ce_due = due.join(',');
+  if (payload === null) return { topic, key: streamId, value: null, headers };
+  headers['content-type'] = 'application/json';
+  headers.ce_dataschema = schemaIdOf(topic);
+  const reference = { ce_dataref: `/v1/deliberations/${streamId}/events?after=${sequence - 1}` };
+  return { topic, key: streamId, value: payload, headers, reference };
+}
+
+/** The deliberation in which the stage has work, or undefined where the message is meant for other stages. */
+export function dueDeliberation({ headers }: BusMessage, stage: string): string | undefined {
+  if (headers.ce_specversion === undefined) throw new InputError('The message is not a CloudEvent in binary mode.');
+  if (!headers.ce_due?.split(',').includes(stage)) return undefined;
+  const id = z.guid().safeParse(headers.ce_subject);
+  if (!id.success) throw new InputError('The header ce_subject is not the id of a deliberation.');
+  return id.data;
+}
+
+const structuredEventSchema = z.object({ data: z.unknown().optional(), data_base64: z.base64().optional() });
+
+/** What a producer sent, taken out of its envelope where it came as a CloudEvent in structured mode. */
+export function dataOf({ headers, value }: BusMessage): Uint8Array {
+  const bytes = bytesOf(value);
+  if (!headers['content-type']?.startsWith('application/cloudevents')) return bytes;
+  try {
+    const { data, data_base64: encoded } = structuredEventSchema.parse(JSON.parse(bytes.toString()));
+    if (encoded !== undefined) return Buffer.from(encoded, 'base64');
+    return Buffer.from(typeof data === 'string' ? data : JSON.stringify(data));
+  } catch {
+    throw new InputError(
+      'The content type says CloudEvent, but the value is not a JSON object with `data` or `data_base64`.',
+    );
+  }
+}

@@ -1,0 +1,8 @@
+export type { Bus, BusLogger, BusMessage, Delivery, Listener, ListenerOptions } from './bus';
+export { dataOf, dueDeliberation, schemaIdOf, toCloudEvent, wakeTopic } from './cloud-events';
+export { InProcessBus } from './in-process-bus';
+export type { Subscription } from './kafka/cluster-status';
+export { DEAD_LETTER_TOPIC, type DeadLetter } from './kafka/dead-letters';
+export { KafkaBus } from './kafka/kafka-bus';
+export { OutboxRelay } from './outbox-relay';
+export { pause, repeat, settlesWithin } from './waiting';

@@ -1,0 +1,219 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, TooLargeError } from '#engine';
+import { describeBusContract, gate, listen, message, silentLogger, text } from '#test/bus-contract';
+import { eventually, servers, uniqueName } from '#test/stack';
+import { consume, deleteTopics, produce, runWithInput, withAdmin } from '#test/stack-kafka';
+import { kafkaCommand } from '../../../../infra/stack/kafka';
+import { LocalStack } from '../../../../infra/stack/local-stack';
+import type { Delivery } from '../bus';
+import { kafkaSettingsSchema } from '../settings';
+import { loadKafkajs } from './client';
+import { KafkaBus } from './kafka-bus';
+
+const prefix = uniqueName();
+const opened: KafkaBus[] = [];
+
+async function open(settings = {}, topics: string[] = [], logger = silentLogger) {
+  const all = { brokers: [servers.kafkaBrokers], topicPrefix: prefix, partitions: 1, window: 4, ...settings };
+  const specs = topics.map((name) => ({ name }));
+  opened.push(await KafkaBus.open(kafkaSettingsSchema.parse(all), specs, logger));
+  return opened.at(-1)!;
+}
+
+const lagOf = async (bus: KafkaBus, topic: string) =>
+  (await bus.describe([{ group: topic, topics: [topic] }])).groups[0]?.lags[0]?.lag;
+
+afterEach(() => Promise.all(opened.splice(0).map((bus) => bus.close())));
+afterAll(() => deleteTopics(prefix));
+
+describe('the Kafka bus', () => describeBusContract(open));
+
+describe('offsets', () => {
+  it('are committed only up to the oldest unfinished message, where a successor then begins', async () => {
+    const bus = await open({ drainSeconds: 0 });
+    const first = await listen(bus, 'commit', ({ value }) => text(value) === 'c' && gate().opened);
+    await bus.publish([...'abcde'].map((value) => message('commit', 'k', value)));
+    await first.hasFinished(4);
+    await eventually('the commit', async () => (await lagOf(bus, 'commit')) === 3);
+    await first.listener.close();
+
+    const second = await listen(bus, 'commit');
+    await second.hasFinished(3);
+    expect(second.finished).toEqual([...'cde']);
+    await eventually('no lag', async () => (await lagOf(bus, 'commit')) === 0);
+  });
+
+  it('are not committed for a partition that has gone to another member', async () => {
+    const [leaving, taking] = [gate(), gate()];
+    const bus = await open({ partitions: 2 }, ['revoked']);
+    await bus.createTopics();
+    const first = await listen(bus, 'revoked', () => leaving.opened);
+    for (const partition of ['0', '1']) await produce(`${prefix}.revoked`, [partition], '-p', partition);
+    await eventually('both messages', () => first.started.length === 2);
+
+    const second = await listen(await open(), 'revoked', () => taking.opened);
+    await eventually('the rebalance', () => second.started.length === 1 && first.started.length === 3);
+    leaving.open();
+    await first.hasFinished(3);
+    await first.listener.close();
+    expect(await lagOf(bus, 'revoked')).toBe(1);
+    taking.open();
+    await eventually('no lag', async () => (await lagOf(bus, 'revoked')) === 0);
+  });
+});
+
+describe('a consumer', () => {
+  it('stays in its group while a full window outlasts the session timeout', async () => {
+    const joins: string[] = [];
+    const logger = { ...silentLogger, info: (_: object, words: string) => void joins.push(words) };
+    const bus = await open({ sessionTimeoutSeconds: 6, window: 1 }, [], logger as any);
+    const slow = await listen(bus, 'slow', ({ value }) => text(value) === 'a' && sleep(9000));
+    await bus.publish([...'ab'].map((value) => message('slow', 'k', value)));
+
+    await slow.hasFinished(2);
+    await eventually('no lag', async () => (await lagOf(bus, 'slow')) === 0);
+    expect({ handled: slow.started.length, joins }).toEqual({ handled: 2, joins: ['Joined the consumer group'] });
+  });
+
+  it('reads snappy, lz4, zstd and gzip, as librdkafka and as Java write them', async () => {
+    const bus = await open({}, ['packed']);
+    await bus.createTopics();
+    const { finished, hasFinished } = await listen(bus, 'packed');
+    const [java, ...args] = await kafkaCommand('org.apache.kafka.tools.ConsoleProducer');
+    const sent: string[] = [];
+    // Several blocks long, and partly incompressible.
+    const line = () => sent[sent.push('heart_rate,'.repeat(9000) + randomBytes(60_000).toString('base64')) - 1]!;
+    for (const codec of ['snappy', 'lz4', 'zstd', 'gzip']) {
+      await produce(`${prefix}.packed`, [line(), line()], '-z', codec);
+      const flags = ['--bootstrap-server', servers.kafkaBrokers, '--topic', `${prefix}.packed`];
+      await runWithInput(java, [...args, ...flags, '--compression-codec', codec], `${line()}\n`);
+    }
+
+    await hasFinished(sent.length);
+    expect(finished.map((value) => sent.indexOf(value))).toEqual(sent.map((_, index) => index));
+  });
+
+  it('says why it has stopped after a crash that kafkajs would not survive, and comes back', async () => {
+    const { CompressionCodecs, CompressionTypes } = await loadKafkajs();
+    const working = CompressionCodecs[CompressionTypes.LZ4];
+    const bus = await open({}, ['crash']);
+    await bus.createTopics();
+    const { listener, hasFinished } = await listen(bus, 'crash');
+    try {
+      CompressionCodecs[CompressionTypes.LZ4] = () => {
+        throw new TypeError('lz4 is broken');
+      };
+      await produce(`${prefix}.crash`, ['x'.repeat(1000)], '-z', 'lz4');
+      await eventually('the cause', () => listener.state().stopped?.includes('lz4 is broken'));
+    } finally {
+      CompressionCodecs[CompressionTypes.LZ4] = working;
+    }
+    await hasFinished(1);
+    expect(listener.state().stopped).toBeUndefined();
+  });
+
+  it('makes a deleted topic again, and goes on', async () => {
+    const own = uniqueName();
+    const bus = await open({ topicPrefix: own });
+    const { finished, hasFinished } = await listen(bus, 'doomed');
+    await bus.publish([...'abc'].map((value) => message('doomed', 'k', value)));
+    await hasFinished(3);
+
+    await deleteTopics(own);
+    await eventually('a publish', () => bus.publish([message('doomed', 'k', 'd')]).then(() => true));
+    await eventually('the new message', () => finished.includes('d'));
+    await eventually('no lag', async () => (await lagOf(bus, 'doomed')) === 0);
+    await bus.close();
+    await deleteTopics(own);
+  });
+});
+
+describe('publishing', () => {
+  const event = (topic: string, index: number, bytes: number) => ({
+    ...message(topic, 'k', 'x'.repeat(bytes), { index: String(index) }),
+    reference: { ce_dataref: `at/${index}` },
+  });
+
+  it('splits 300 events of 10 kB in order, and sends one of 2 MB by reference', async () => {
+    const small = Array.from({ length: 300 }, (_, index) => event('large', index, 10_000));
+    await (await open()).publish([...small, event('large', 300, 2_000_000), event('large', 301, 10)]);
+
+    const stored = await consume(`${prefix}.large`);
+    expect(stored.map(({ headers }) => Number(headers.index))).toEqual([...Array(302).keys()]);
+    expect(stored.map(({ value }) => value?.length)).toEqual([...small.map(() => 10_000), undefined, 10]);
+    expect(stored[300]!.headers.ce_dataref).toBe('at/300');
+  });
+
+  it('copes with a topic whose limit is lower than the setting', async () => {
+    const configEntries = [{ name: 'max.message.bytes', value: '5000' }];
+    const topics = [{ topic: `${prefix}.tight`, numPartitions: 1, replicationFactor: 1, configEntries }];
+    await withAdmin((admin) => admin.createTopics({ topics, waitForLeaders: false }));
+    const bus = await open();
+    await eventually('the topic', () => bus.publish([event('tight', 0, 1)]).then(() => true));
+
+    await bus.publish([3000, 3000, 9000, 3000].map((bytes, index) => event('tight', index + 1, bytes)));
+    await expect(bus.publish([message('tight', 'k', 'x'.repeat(9000))])).rejects.toThrow(TooLargeError);
+    expect((await consume(`${prefix}.tight`)).map(({ value }) => value?.length)).toEqual([
+      1,
+      3000,
+      3000,
+      undefined,
+      3000,
+    ]);
+  });
+});
+
+describe('dead letters', () => {
+  it('keep a message and its cause, and are sent again as they first came, however large', async () => {
+    const prefix = uniqueName();
+    const bus = await open({ topicPrefix: prefix, maxCaseBytes: 100_000 }, ['picky']);
+    await bus.createTopics();
+    let isMended = false;
+    const refuse = () => {
+      if (!isMended) throw new InputError('not today');
+    };
+    const { started, setAside, hasFinished } = await listen(bus, 'picky', refuse);
+    await produce(`${prefix}.picky`, ['key:small'], '-K', ':', '-H', 'workflow=board');
+    await produce(`${prefix}.picky`, ['x'.repeat(950_000)]);
+    await eventually('both refusals', () => setAside.length === 2);
+
+    const letters = await bus.deadLetters.list();
+    expect(letters.sort((a, b) => a.bytes - b.bytes)).toMatchObject([
+      { offset: '0', cause: 'not today', bytes: 5, redriven: false, group: `${prefix}.picky` },
+      { offset: '1', cause: 'not today', bytes: 950_000, redriven: false },
+    ]);
+
+    isMended = true;
+    await bus.deadLetters.redrive(letters);
+    await hasFinished(2);
+    const essence = ({ key, value, headers, sentAt }: Delivery) => [text(key), text(value), headers.workflow, sentAt];
+    expect(started.slice(2).map(essence)).toEqual(started.slice(0, 2).map(essence));
+    expect(await bus.deadLetters.list()).toMatchObject([{ redriven: true }, { redriven: true }]);
+    await bus.close();
+    await deleteTopics(prefix);
+  });
+});
+
+describe('TLS and SASL', () => {
+  const secure = () => {
+    const { brokers, ...credentials } = LocalStack.find(servers.folder)!.kafka.secure;
+    return { brokers: [brokers], ...credentials };
+  };
+
+  it.each(['plain', 'scram-sha-256', 'scram-sha-512'])('carry messages with %s', async (saslMechanism) => {
+    const bus = await open({ ...secure(), saslMechanism });
+    const { finished, hasFinished } = await listen(bus, saslMechanism);
+    await bus.publish([message(saslMechanism, null, 'hello')]);
+    await hasFinished(1);
+    expect(finished).toEqual(['hello']);
+  });
+
+  it.each([
+    [{ password: 'wrong' }, /authentication failed/i],
+    [{ caFile: undefined, tls: true }, /self.signed certificate/],
+  ])('never look healthy with %j', async (mistake, cause) => {
+    const { listener } = await listen(await open({ ...secure(), saslMechanism: 'plain', ...mistake }), 'locked');
+    await eventually('the cause', () => cause.test(listener.state().stopped ?? ''), { limitMs: 60_000 });
+  });
+});

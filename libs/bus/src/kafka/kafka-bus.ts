@@ -1,0 +1,55 @@
+import type { Bus, BusLogger, BusMessage, Listener, ListenerOptions } from '../bus';
+import type { KafkaSettings } from '../settings';
+import { createClient } from './client';
+import { describeCluster, type ClusterStatus, type Subscription } from './cluster-status';
+import { DeadLetters } from './dead-letters';
+import { KafkaServer, type KafkaParts } from './kafka-server';
+import { Publisher } from './publisher';
+import { Topics, type TopicSpec } from './topics';
+
+export class KafkaBus implements Bus {
+  private readonly servers: KafkaServer[] = [];
+
+  private constructor(
+    private readonly parts: KafkaParts,
+    private readonly publisher: Publisher,
+  ) {}
+
+  /** Connects on first use. The topics named here are created together, as soon as any is needed. */
+  static async open(settings: KafkaSettings, specs: readonly TopicSpec[], logger: BusLogger): Promise<KafkaBus> {
+    const kafka = await createClient(settings);
+    const topics = new Topics(kafka, settings);
+    topics.declare(specs);
+    const publisher = new Publisher(kafka, topics, settings.maxBatchBytes);
+    const deadLetters = new DeadLetters({ kafka, topics }, publisher, logger);
+    return new KafkaBus({ kafka, topics, deadLetters, settings, logger }, publisher);
+  }
+
+  get deadLetters(): DeadLetters {
+    return this.parts.deadLetters;
+  }
+
+  createTopics(): Promise<void> {
+    return this.parts.topics.ensure();
+  }
+
+  publish(messages: readonly BusMessage[]): Promise<void> {
+    return this.publisher.publish(messages);
+  }
+
+  listener(options: ListenerOptions): Listener {
+    const server = new KafkaServer(options, this.parts);
+    this.servers.push(server);
+    return server;
+  }
+
+  /** Looks at the cluster, and changes nothing. */
+  describe(subscriptions: readonly Subscription[]): Promise<ClusterStatus> {
+    return describeCluster(this.parts.topics, subscriptions);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.servers.map((server) => server.close()));
+    await this.publisher.close();
+  }
+}

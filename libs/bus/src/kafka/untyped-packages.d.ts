@@ -1,0 +1,15 @@
+declare module 'snappyjs' {
+  export function uncompress(block: Buffer, maxLength: number): Buffer;
+}
+
+declare module 'lz4js' {
+  export function decompressBound(frame: Uint8Array): number;
+  export function decompress(frame: Uint8Array): Uint8Array;
+}
+
+declare module 'kafkajs/src/network/requestQueue/index.js' {
+  export default class RequestQueue {
+    pending: unknown[];
+    scheduleCheckPendingRequests(): void;
+  }
+}
