@@ -13,13 +13,13 @@ export type Trend = (typeof TRENDS)[number];
 
 /** Indexed by `Finding.severity`. */
 export const SEVERITIES = ['normal', 'mild', 'marked', 'severe'] as const;
-export const SEVERE = SEVERITIES.indexOf('severe');
+export const [MILD, MARKED, SEVERE] = [1, 2, 3];
 
 const probability = z.number().min(0).max(1);
 
 /** The latest state of one variable. */
 const findingSchema = z.object({
-  /** What an opinion cites, such as `O3`. */
+  /** What an opinion cites, such as `F3`. */
   id: z.string(),
   variable: z.string(),
   label: z.string(),
@@ -32,6 +32,8 @@ const findingSchema = z.object({
   /** The paper's test: at least one standard deviation from the patient's own median. */
   deviates: z.boolean(),
   trend: z.enum(TRENDS),
+  /** The worst published criterion that the value meets, graded from 1 to 4. */
+  criterion: z.object({ name: z.string(), scale: z.string(), grade: z.int() }).optional(),
   /** What a reader must know to read the value rightly. */
   note: z.string().optional(),
 });
@@ -40,9 +42,9 @@ export type Finding = z.infer<typeof findingSchema>;
 const cardEntrySchema = z.object({
   variable: z.string(),
   label: z.string(),
-  /** Positive raises the risk. */
+  /** In log-odds. Positive raises the risk. */
   contribution: z.number(),
-  /** These four are absent for a variable that was never measured. Age has only a value and a unit. */
+  /** These four are absent where there is no value to show. Age has only a value and a unit. */
   value: z.number().optional(),
   unit: z.string().optional(),
   trend: z.enum(TRENDS).optional(),
@@ -69,6 +71,8 @@ const evidenceSchema = z.object({
   drivers: z.array(cardEntrySchema),
   /** Each variable that is abnormal or on a card, the most severe first. */
   findings: z.array(findingSchema),
+  /** The patient is intubated, so the coma scale's verbal part cannot be tested. */
+  verbalUntestable: z.boolean(),
   /** Supplied, but not read by the bundle. */
   ignored: z.array(z.string()),
   /** Read by the bundle, but never measured. */

@@ -1,2 +1,15 @@
+export { alterCase } from './alter-case';
+export { bandAt, type Band } from './bands';
 export * from './events';
-export type * from './state';
+export type { ReportForFusion } from './fusion';
+export * from './head-fitting';
+export * from './narrative';
+export { DOCTOR, LEADER } from './panels/model-panel';
+export { exampleText } from './panels/single-call';
+export * from './pins';
+export * from './settings/presets';
+export { settingsSchema, type MortalitySettings } from './settings/settings';
+export { isConcluded, isSitting, lastOpinions, seatOf, type MortalityState, type Sitting } from './state';
+export { warningsOf } from './warnings';
+export { clipped, entryText, findingText, percent, profileText, signed } from './wording';
+export { mortalityWorkflow } from './workflow';

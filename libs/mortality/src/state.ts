@@ -1,16 +1,22 @@
 import type { ClinicalCase } from '#ehr/pure';
-import type { Assignment, Evidence, FinalReport, Opinion, Prediction, Residual, Retrieval } from './events';
-
-export interface Band {
-  readonly name: string;
-  /** The band holds risks from this value, up to the next band's. */
-  readonly from: number;
-  /** The share of held-out stays in this band that ended in death. */
-  readonly observedMortality: number;
-}
+import type { Band } from './bands';
+import type {
+  Assignment,
+  Evidence,
+  ExpertEvidence,
+  FinalReport,
+  MortalityEvent,
+  Opinion,
+  Prediction,
+  Residual,
+  Retrieval,
+  Seat,
+} from './events';
+import type { MortalityPins } from './pins';
 
 export interface MortalityState {
   readonly case: ClinicalCase;
+  readonly pinned: MortalityPins;
   /** `rules`, or the language model's name. */
   readonly panel: string;
   /** What the panel votes on, the lowest first. */
@@ -24,5 +30,65 @@ export interface MortalityState {
   /** By round. */
   readonly residuals: readonly Residual[];
   readonly report?: FinalReport;
+  readonly reportEmbedding?: readonly number[];
   readonly prediction?: Prediction;
+}
+
+/** The state once the seats are assigned. */
+export type Sitting = MortalityState & Required<Pick<MortalityState, 'evidence' | 'assignment'>>;
+
+export function isSitting(state: MortalityState): state is Sitting {
+  return state.evidence !== undefined && state.assignment !== undefined;
+}
+
+/** The state once the report is final. */
+export type Concluded = Sitting & Required<Pick<MortalityState, 'report'>>;
+
+export function isConcluded(state: MortalityState): state is Concluded {
+  return isSitting(state) && state.report !== undefined;
+}
+
+export function evolve(state: MortalityState, event: MortalityEvent): MortalityState {
+  switch (event.type) {
+    case 'evidence.built':
+      return { ...state, evidence: event.data };
+    case 'department.assigned':
+      return { ...state, assignment: event.data };
+    case 'knowledge.retrieved':
+      return { ...state, retrievals: [...state.retrievals, event.data].sort((a, b) => a.seat - b.seat) };
+    case 'opinion.produced':
+      return {
+        ...state,
+        opinions: [...state.opinions, event.data].sort((a, b) => a.round - b.round || a.seat - b.seat),
+      };
+    case 'residual.computed':
+      return { ...state, residuals: [...state.residuals, event.data] };
+    case 'report.finalized':
+      return { ...state, report: event.data };
+    case 'report.embedded':
+      return { ...state, reportEmbedding: event.data.vector };
+    case 'prediction.fused':
+      return { ...state, prediction: event.data };
+  }
+}
+
+export function opinionsOf(state: MortalityState, round: number): Opinion[] {
+  return state.opinions.filter((opinion) => opinion.round === round);
+}
+
+/** The opinions on which the leader last reported. */
+export function lastOpinions(state: MortalityState): Opinion[] {
+  return opinionsOf(state, state.residuals.length - 1);
+}
+
+export function seatOf(state: Sitting, { seat }: Pick<Opinion, 'seat'>): Seat {
+  return state.assignment.seats[seat - 1]!;
+}
+
+export function expertOf(state: Sitting, seat: Seat): ExpertEvidence {
+  return state.evidence.experts.find(({ name }) => name === seat.expert)!;
+}
+
+export function passagesOf(state: MortalityState, { seat }: Seat): Retrieval['passages'] {
+  return state.retrievals.find((retrieval) => retrieval.seat === seat)?.passages ?? [];
 }

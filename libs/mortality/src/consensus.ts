@@ -1,0 +1,63 @@
+import type { MortalityEvent, Opinion, Residual } from './events';
+import { logit, rounded, sigmoid, sum } from './numbers';
+import type { MortalitySettings } from './settings/settings';
+import { opinionsOf, type Sitting } from './state';
+
+const KEY_MECHANISMS = 3;
+const HESITANT = 1;
+
+/** What a leader, of either panel, says of a round. */
+export interface Ruling {
+  readonly verdict: string;
+  readonly report: string;
+  /** Counts only under `stopRule: leader`. A leader who does not say follows the residual. */
+  readonly anotherRound?: boolean;
+}
+
+/** The doctors' estimates, averaged in log-odds and weighted by confidence. */
+export function pooledProbability(opinions: readonly Opinion[]): number {
+  const weighted = sum(opinions.map(({ probability, confidence }) => confidence * logit(probability)));
+  return rounded(sigmoid(weighted / sum(opinions.map(({ confidence }) => confidence))));
+}
+
+function stopOf(
+  round: number,
+  dissent: readonly Opinion[],
+  agreement: number,
+  ruling: Ruling,
+  { stopRule, maxRound }: MortalitySettings,
+): Residual['stop'] {
+  const hesitant = agreement > 0.5 && dissent.every(({ confidence }) => confidence === HESITANT);
+  const settled = dissent.length === 0 ? 'unanimous' : hesitant ? 'weak dissent' : undefined;
+  const limit = round >= maxRound ? 'round limit' : undefined;
+  if (stopRule === 'residual') return settled ?? limit;
+  // The paper's first round always runs.
+  if (round === 0) return limit;
+  if (ruling.anotherRound === undefined) return settled ?? limit;
+  return ruling.anotherRound ? limit : 'leader';
+}
+
+/** The compact state of a whole round. Rules build it from the votes; no model is trusted to count them. */
+export function residualOf(state: Sitting, round: number, ruling: Ruling): Residual {
+  const opinions = opinionsOf(state, round);
+  const dissent = opinions.filter(({ vote }) => vote !== ruling.verdict);
+  const weightOf = (some: readonly Opinion[]): number => sum(some.map(({ confidence }) => confidence));
+  const agreement = rounded(1 - weightOf(dissent) / weightOf(opinions));
+  const stop = stopOf(round, dissent, agreement, ruling, state.pinned.settings);
+  // Each doctor's first mechanism goes before anyone's second.
+  const mechanisms = [0, 1, 2].flatMap((rank) => opinions.flatMap((opinion) => opinion.mechanisms[rank] ?? []));
+  return {
+    round,
+    verdict: ruling.verdict,
+    report: ruling.report,
+    agreement,
+    consensus: agreement >= 0.8 ? 'strong' : agreement >= 0.5 ? 'moderate' : 'weak',
+    mechanisms: [...new Set(mechanisms)].slice(0, KEY_MECHANISMS),
+    dissenters: dissent.map(({ seat }) => seat),
+    ...(stop && { stop }),
+  };
+}
+
+export function finalized(residual: Residual, probability: number, text: string): MortalityEvent {
+  return { type: 'report.finalized', data: { verdict: residual.verdict, probability, text, rounds: residual.round } };
+}

@@ -1,0 +1,51 @@
+import type { ClinicalCase } from '#ehr/pure';
+import type { PureStep, StepContext } from '#engine';
+import type { BundleSummary, ExpertsResult, HeadIdentity } from '#experts/pure';
+import type { EncoderPin } from '#knowledge/pure';
+import type { MortalityEvent } from './events';
+import { buildEvidence } from './evidence/evidence';
+import { reportForFusion, type ReportForFusion } from './fusion';
+import { DEFAULT_VARIANT, type MortalityPins } from './pins';
+import { settingsSchema, type MortalitySettings } from './settings/settings';
+import { evolve, isConcluded, type MortalityState } from './state';
+import { mortalityWorkflow } from './workflow';
+
+const NO_CONTEXT: StepContext = { deliberationId: '', usage: { prompt: 0, completion: 0, cost: 0, calls: 0 } };
+
+let defaults: MortalitySettings | undefined;
+
+/**
+ * What the rules panel would hand to fusion for these experts' outputs, by the workflow's own steps and with no
+ * log. It retrieves nothing, since passages do not move that panel's votes.
+ */
+export function rulesFusionInput(
+  stay: ClinicalCase,
+  experts: ExpertsResult,
+  bundle: BundleSummary,
+  settings: MortalitySettings = (defaults ??= settingsSchema.parse({})),
+): ReportForFusion {
+  const sitting = { ...settings, method: 'panel', convene: 'always' } as const;
+  const pinned: MortalityPins = { settings: sitting, bundle, variant: DEFAULT_VARIANT, warnings: [] };
+  let state = evolve(mortalityWorkflow.start(stay, pinned), {
+    type: 'evidence.built',
+    data: buildEvidence(stay, experts, pinned),
+  });
+  while (!isConcluded(state)) {
+    const [step] = mortalityWorkflow.next(state) as PureStep<MortalityEvent>[];
+    state = step!.decide(undefined, NO_CONTEXT).reduce(evolve, state);
+  }
+  return reportForFusion(state)!;
+}
+
+export interface RecordedFusionInput extends ReportForFusion {
+  readonly identity: Omit<HeadIdentity, 'encoder'>;
+  /** What must embed the report. Undefined where the deliberation was run without an encoder. */
+  readonly encoder?: EncoderPin;
+}
+
+/** The same from a recorded deliberation of any panel. Undefined where no panel sat, or it has not finished. */
+export function recordedFusionInput(state: MortalityState): RecordedFusionInput | undefined {
+  const input = isConcluded(state) ? reportForFusion(state) : undefined;
+  const { variant, reportEncoder } = state.pinned;
+  return input && { ...input, identity: { panel: state.panel, variant }, encoder: reportEncoder };
+}

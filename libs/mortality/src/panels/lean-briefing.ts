@@ -1,0 +1,122 @@
+import { bandAt } from '../bands';
+import type { Finding, Seat } from '../events';
+import { excerptOf } from '../retrieval';
+import { findingsOf } from '../routing';
+import { expertOf, opinionsOf, type Sitting } from '../state';
+import { bandRange, clipped, entryText, findingText, measuredText, percent, signed, statusText } from '../wording';
+import { lines, messagesOf, patientText, positionText, quoted, roleText, transcript, type Briefing } from './briefing';
+import type { LabelledPassage } from './citations';
+
+/** In characters. They bound a prompt whatever a model or a document writes, which keeps the token targets. */
+const LIMITS = {
+  title: 48,
+  recalledPassage: 100,
+  ownReason: 140,
+  dispute: 220,
+  forLeader: 330,
+  revisionForLeader: 170,
+};
+
+/** The department's abnormal findings that are not on the card. */
+function furtherFindings(state: Sitting, seat: Seat): Finding[] {
+  const { card } = expertOf(state, seat);
+  return findingsOf(seat, state.evidence, state.pinned.settings).filter(
+    ({ id }) => !card.some(({ finding }) => finding === id),
+  );
+}
+
+function bandsText({ bands }: Sitting): string {
+  const described = bands.map((band) => {
+    const observed = band.observedMortality === null ? '' : `, ${percent(band.observedMortality)} died`;
+    return `${band.name} (${bandRange(bands, band)}${observed})`;
+  });
+  return described.join('; ');
+}
+
+function cardText(state: Sitting, seat: Seat): string {
+  const { findings, asOfHour } = state.evidence;
+  return lines(
+    expertOf(state, seat).card.map((entry) =>
+      [entry.finding, `${entryText(entry, findings, asOfHour)}:`, signed(entry.contribution, 1)]
+        .filter(Boolean)
+        .join(' '),
+    ),
+  );
+}
+
+/** In a revision the doctor has already weighed each trend, and needs only the value to cite. */
+function findingsText(state: Sitting, seat: Seat, round: number): string {
+  const brief = (finding: Finding): string => [measuredText(finding), statusText(finding)].filter(Boolean).join(', ');
+  return lines(
+    furtherFindings(state, seat).map(
+      (finding) => `${finding.id} ${round === 0 ? findingText(finding, state.evidence.asOfHour) : brief(finding)}`,
+    ),
+  );
+}
+
+function passagesText(state: Sitting, seat: Seat, round: number, passages: readonly LabelledPassage[]): string {
+  const query = state.retrievals.find((retrieval) => retrieval.seat === seat.seat)?.query ?? '';
+  return lines(
+    passages.map(({ label, title, text }) => {
+      const excerpt = round === 0 ? text : excerptOf(text, query, LIMITS.recalledPassage);
+      return `${label} ${quoted(`${clipped(title, LIMITS.title)}: ${excerpt}`)}`;
+    }),
+  );
+}
+
+/** The residual: only those whose vote differs from this doctor's, or else from the leader's, are heard again. */
+function disputeText(state: Sitting, seat: Seat, round: number): string {
+  if (state.pinned.settings.deliberation === 'full') return transcript(state, round);
+  const residual = state.residuals[round - 1]!;
+  const previous = opinionsOf(state, round - 1);
+  const own = previous.find((opinion) => opinion.seat === seat.seat)!;
+  const opposed = previous.filter(({ vote }) => vote !== own.vote);
+  if (opposed.length > 0)
+    return lines(opposed.map((opinion) => positionText(state, opinion, LIMITS.dispute / opposed.length)));
+  return own.vote === residual.verdict ? 'none' : `The leader holds: ${quoted(residual.report, LIMITS.dispute)}`;
+}
+
+/** The default: a doctor gets its card, its department's abnormal findings, its passages and the open disagreement. */
+export const leanBriefing: Briefing = {
+  findings(state, seat) {
+    const { card } = expertOf(state, seat);
+    const onCard = state.evidence.findings.filter(({ id }) => card.some(({ finding }) => finding === id));
+    return [...onCard, ...furtherFindings(state, seat)];
+  },
+
+  doctor(state, seat, round, passages) {
+    const { risk } = expertOf(state, seat);
+    const context = {
+      patient: patientText(state),
+      bands: bandsText(state),
+      role: roleText(state, seat),
+      risk: `${percent(risk)} (${bandAt(state.bands, risk).name})`,
+      card: cardText(state, seat),
+      findings: findingsText(state, seat, round),
+      passages: passagesText(state, seat, round, passages),
+    };
+    if (round === 0) return messagesOf(state, 'opinion', context);
+    const own = opinionsOf(state, round - 1)[seat.seat - 1]!;
+    return messagesOf(state, 'revision', {
+      ...context,
+      own: round === 1 ? `${own.vote}: ${quoted(own.reason, LIMITS.ownReason)}` : own.vote,
+      verdict: state.residuals[round - 1]!.verdict,
+      dispute: disputeText(state, seat, round),
+    });
+  },
+
+  leader(state, round) {
+    const { evidence, assignment, pinned } = state;
+    const full = pinned.settings.deliberation === 'full';
+    const limit = full ? undefined : round === 0 ? LIMITS.forLeader : LIMITS.revisionForLeader;
+    const opinions = opinionsOf(state, round).map((opinion) => positionText(state, opinion, limit));
+    const unowned = evidence.findings.filter(({ id }) => assignment.unowned.includes(id));
+    return messagesOf(state, 'leader', {
+      patient: patientText(state),
+      bands: bandsText(state),
+      risk: percent(evidence.expertsRisk),
+      opinions: lines(full && round > 0 ? [transcript(state, round), `Round ${round}`, ...opinions] : opinions),
+      unowned: unowned.map(measuredText).join('; ') || 'none',
+    });
+  },
+};

@@ -1,0 +1,127 @@
+import { modelStep, type ChatMessage, type ModelsPin } from '#llm/pure';
+import { bandAt, riskOfVote } from '../bands';
+import { finalized, pooledProbability, residualOf } from '../consensus';
+import type { MortalityEvent, Opinion, Seat } from '../events';
+import type { MortalitySettings } from '../settings/settings';
+import { departmentOf } from '../routing';
+import { opinionsOf, passagesOf, type Sitting } from '../state';
+import {
+  estimateSchema,
+  leaderSchema,
+  probabilitySchema,
+  revisionSchema,
+  voteSchema,
+  type OpinionAnswer,
+  type RevisionAnswer,
+} from './answers';
+import { promptText, type Briefing } from './briefing';
+import { checkCitations, citableOf, labelledPassages, type Citable } from './citations';
+import { leanBriefing } from './lean-briefing';
+import { mechanismsIn } from './mechanisms';
+import type { MortalityStep, Panel } from './panel';
+import { finalProbabilityMessages, paperBriefing } from './paper-briefing';
+
+export const [DOCTOR, LEADER] = ['doctor', 'leader'];
+
+type Position = Pick<Opinion, 'vote' | 'probability' | 'stance'>;
+
+const isPaper = ({ promptStyle }: MortalitySettings): boolean => promptStyle === 'paper';
+const briefingOf = (state: Sitting): Briefing => (isPaper(state.pinned.settings) ? paperBriefing : leanBriefing);
+
+function firstPosition({ bands }: Sitting, answer: OpinionAnswer): Position {
+  return 'vote' in answer
+    ? { vote: answer.vote, probability: riskOfVote(bands, answer.vote) }
+    : { vote: bandAt(bands, answer.probability).name, probability: answer.probability };
+}
+
+function revisedPosition(state: Sitting, seat: Seat, round: number, { answer, alternative }: RevisionAnswer): Position {
+  const { verdict } = state.residuals[round - 1]!;
+  const before = opinionsOf(state, round - 1)[seat.seat - 1]!;
+  const vote = answer === 'agree' ? verdict : (alternative ?? state.bands.find(({ name }) => name !== verdict)!.name);
+  return {
+    vote,
+    probability: vote === before.vote ? before.probability : riskOfVote(state.bands, vote),
+    stance: answer,
+  };
+}
+
+function opinionStep(state: Sitting, seat: Seat, round: number, models: ModelsPin): MortalityStep {
+  const { settings } = state.pinned;
+  const briefing = briefingOf(state);
+  const citable = (kept: number): Citable =>
+    citableOf(briefing.findings(state, seat), labelledPassages(state, seat, kept));
+  const verdict = state.residuals[round - 1]?.verdict;
+
+  return modelStep<OpinionAnswer | RevisionAnswer, MortalityEvent>({
+    key: `opinion/${round}/seat${seat.seat}`,
+    stage: 'consultation',
+    role: DOCTOR,
+    round,
+    models,
+    passages: passagesOf(state, seat).length,
+    messages: (kept) => briefing.doctor(state, seat, round, labelledPassages(state, seat, kept)),
+    schema(kept) {
+      if (round > 0)
+        return revisionSchema(
+          state.bands.filter(({ name }) => name !== verdict),
+          citable(kept),
+        );
+      return isPaper(settings) ? estimateSchema(citable(kept)) : voteSchema(state.bands, citable(kept));
+    },
+    decide(answer, { passagesKept }) {
+      const opinion: Opinion = {
+        seat: seat.seat,
+        round,
+        ...('answer' in answer ? revisedPosition(state, seat, round, answer) : firstPosition(state, answer)),
+        confidence: answer.confidence,
+        mechanisms: mechanismsIn(answer.reason, settings.departments, departmentOf(seat, settings)),
+        reason: answer.reason,
+        ...checkCitations(answer.citations, citable(passagesKept)),
+      };
+      return [{ type: 'opinion.produced', data: opinion }];
+    },
+  });
+}
+
+function leaderStep(state: Sitting, round: number, models: ModelsPin): MortalityStep {
+  const { settings } = state.pinned;
+  const decidesOnRounds = settings.stopRule === 'leader' && round > 0;
+  const withQuestion = (message: ChatMessage): ChatMessage =>
+    decidesOnRounds && message.role === 'user'
+      ? { ...message, content: `${message.content}\n${promptText(state, 'another-round')}` }
+      : message;
+
+  return modelStep({
+    key: `leader/${round}`,
+    stage: 'consensus',
+    role: LEADER,
+    round,
+    models,
+    messages: () => briefingOf(state).leader(state, round).map(withQuestion),
+    schema: () => leaderSchema(state.bands, decidesOnRounds),
+    decide({ verdict, report, action }): MortalityEvent[] {
+      const residual = residualOf(state, round, { verdict, report, ...(action && { anotherRound: action === 'yes' }) });
+      const computed = { type: 'residual.computed', data: residual } as const;
+      if (!residual.stop || isPaper(settings)) return [computed];
+      return [computed, finalized(residual, pooledProbability(opinionsOf(state, round)), report)];
+    },
+  });
+}
+
+/** Doctors and a leader played by a language model. Each call is a step of its own. */
+export function modelPanel(models: ModelsPin): Panel {
+  return {
+    opinionSteps: (state, round, ready) => ready.map((seat) => opinionStep(state, seat, round, models)),
+    leaderStep: (state, round) => leaderStep(state, round, models),
+    closingStep: (state, last) =>
+      modelStep({
+        key: 'leader/probability',
+        stage: 'consensus',
+        role: LEADER,
+        models,
+        messages: () => finalProbabilityMessages(state, last),
+        schema: probabilitySchema,
+        decide: ({ probability }) => [finalized(last, probability, last.report)],
+      }),
+  };
+}

@@ -1,0 +1,40 @@
+import type { StepContext } from '#engine';
+import { bandAt } from './bands';
+import type { Prediction } from './events';
+import { plainReport } from './narrative';
+import type { Concluded } from './state';
+import { warningsOf } from './warnings';
+
+/** The public result, which is also the data of `prediction.fused`. */
+export function predictionOf(
+  state: Concluded,
+  risk: number,
+  riskSource: Prediction['riskSource'],
+  { deliberationId, usage }: StepContext,
+): Prediction {
+  const { caseId, patientId, encounterId } = state.case;
+  const { evidence, assignment, report, pinned } = state;
+  const discordant = report.verdict !== null && report.verdict !== bandAt(state.bands, risk).name;
+  return {
+    caseId,
+    ...(patientId !== undefined && { patientId }),
+    ...(encounterId !== undefined && { encounterId }),
+    deliberationId,
+    status: 'completed',
+    risk,
+    riskSource,
+    riskBand: bandAt(pinned.bundle.bands, risk).name,
+    expertsRisk: evidence.expertsRisk,
+    asOfHour: evidence.asOfHour,
+    bundle: pinned.bundle.id,
+    panel: state.panel,
+    panelVerdict: report.verdict,
+    discordant,
+    experts: Object.fromEntries(evidence.experts.map(({ name, risk }) => [name, risk])),
+    departments: assignment.seats.map(({ department }) => department),
+    rounds: report.rounds,
+    tokens: { prompt: usage.prompt, completion: usage.completion },
+    report: plainReport(state, { risk, riskSource, discordant }),
+    warnings: warningsOf(state),
+  };
+}

@@ -1,0 +1,34 @@
+import type { ClinicalCase } from '#ehr/pure';
+import {
+  alterCase,
+  mortalityWorkflow,
+  PRESETS,
+  settingsSchema,
+  type MortalitySettings,
+  type MortalityState,
+} from '#mortality';
+import { pinMortality } from './mortality-pins';
+import { terminalReport } from './mortality-report';
+import type { WorkflowRegistration } from './registration';
+
+export const registration: WorkflowRegistration<MortalityState, MortalitySettings, ClinicalCase> = {
+  versions: [mortalityWorkflow],
+  optionsSchema: settingsSchema,
+  presets: PRESETS,
+  pin: pinMortality,
+  readMessage: async (body) => (await import('#ehr')).readMessage(body),
+  alterInput: alterCase,
+  result({ state, usage }) {
+    if (state.prediction) return state.prediction;
+    const { patientId, encounterId, warnings } = state.case;
+    return {
+      ...(patientId !== undefined && { patientId }),
+      ...(encounterId !== undefined && { encounterId }),
+      bundle: state.pinned.bundle.id,
+      panel: state.panel,
+      tokens: { prompt: usage.prompt, completion: usage.completion },
+      warnings,
+    };
+  },
+  report: terminalReport,
+};
