@@ -29,7 +29,7 @@ export const VARIABLES: readonly Variable[] = [
     possible: [20, 47], plausible: [26, 45], reference: { low: 36.5, high: 37.3 },
     loinc: ['8310-5'], itemIds: [223762, 223761] },
   { name: 'oxygen_saturation', label: 'Oxygen saturation', unit: '%', displayUnit: '%', kind: 'vital',
-    possible: [1, 100], plausible: [1, 100], reference: { low: 95 },
+    possible: [2, 100], plausible: [2, 100], reference: { low: 95 },
     loinc: ['2708-6', '20564-1', '59408-5'], itemIds: [50817, 220227, 220277] },
   { name: 'capillary_refill_delayed', label: 'Capillary refill over 3 s', unit: '1', displayUnit: '', kind: 'flag',
     possible: [0, 1], plausible: [0, 1], reference: { high: 0 },

@@ -1,0 +1,163 @@
+import { InputError } from '#engine';
+import { isObject, type JsonObject } from '../io/json-values';
+import { LIMITS } from '../io/limits';
+import { type Field, findField } from '../meaning/fields';
+import { unreadable } from '../meaning/measure';
+import { isProfileField, setProfile } from '../meaning/profile';
+import { nameKey } from '../meaning/terms';
+import { parseTime } from '../meaning/times';
+import type { Draft } from '../pure/draft';
+import { clip, quote } from '../pure/notes';
+import { addObservation, readWhen, statusOf } from './observation-row';
+import { attempt, type Drafted, type ReadContext, refuseOverflow } from './reader';
+
+const STRUCTURE = ['profile', 'observations', 'warnings', 'id', 'issued', 'discharged', 'deliberate'] as const;
+type Key = Field | (typeof STRUCTURE)[number];
+
+const MOST_CARRIED_WARNINGS = 200;
+
+interface Keyed {
+  readonly known: Partial<Record<Key, unknown>>;
+  readonly others: [string, unknown][];
+}
+
+const keyCache = new Map<string, { key: Key | undefined; rank: number }>();
+
+function builtInKey(name: string): { key: Key | undefined; rank: number } {
+  let found = keyCache.get(name);
+  if (!found) {
+    const field = findField(name);
+    found = { key: STRUCTURE.find((it) => it === nameKey(name)) ?? field?.field, rank: field?.rank ?? 0 };
+    if (keyCache.size < 1000 && name.length < 100) keyCache.set(name, found);
+  }
+  return found;
+}
+
+/** Sorts an object's keys by meaning, whatever their letter case. */
+function keyed(object: JsonObject, { mapping }: ReadContext): Keyed {
+  const result: Keyed = { known: {}, others: [] };
+  for (const [name, value] of Object.entries(object)) {
+    const mapped = mapping.columns.size > 0 ? mapping.columns.get(nameKey(name)) : undefined;
+    if (value === null || mapped === 'ignore') continue;
+    const { key, rank } = mapped ? { key: mapped, rank: 0 } : builtInKey(name);
+    if (key && (rank === 0 || result.known[key] === undefined)) result.known[key] = value;
+    else result.others.push([name, value]);
+  }
+  return result;
+}
+
+const textOf = (value: unknown): string =>
+  value === undefined ? '' : typeof value === 'object' ? JSON.stringify(value).slice(0, 100) : String(value).trim();
+
+/** The cases of a wrapper such as `{"cases": [...]}`, or else the value itself. */
+export function unwrapCases(value: JsonObject): readonly unknown[] {
+  const lists = Object.entries(value).filter(([, inner]) => Array.isArray(inner));
+  const [name = '', list] = lists[0] ?? [];
+  const isWrapper = lists.length === 1 && /^(cases|stays|data|items|records|results|rows)$/i.test(name);
+  return isWrapper && !Object.keys(value).some((key) => findField(key)?.field === 'case_id')
+    ? (list as unknown[])
+    : [value];
+}
+
+/** One observation with its case's id, as a table's row is when it is saved as JSON. */
+export function isFlatRow(value: JsonObject, context: ReadContext): boolean {
+  const { known } = keyed(value, context);
+  return known.observations === undefined && known.variable !== undefined;
+}
+
+/** Reads Consilium's own JSON: a whole case, a fragment of one, or the output of `inspect`. */
+export function readNative(value: JsonObject, place: string, context: ReadContext): Drafted {
+  const { known, others } = keyed(value, context);
+  const id = known.case_id ?? known.encounter_id ?? (known.variable === undefined ? known.id : undefined);
+  const caseId = typeof id === 'string' || Number.isSafeInteger(id) ? textOf(id) : '';
+  return attempt('native', place, caseId || undefined, () => {
+    if (!caseId) {
+      throw new InputError(
+        id === undefined
+          ? 'The case has no caseId'
+          : 'caseId must be a text that is not empty, or a whole number of up to 15 digits',
+      );
+    }
+    const draft: Draft = { caseId, entries: [] };
+    if (known.variable !== undefined && known.observations === undefined) {
+      readProfile(draft, { known, others: [] }, context);
+      readObservation(draft, { known, others }, place.replace(/^.*:(?=\d+$)/, 'line '), context);
+      return draft;
+    }
+    readProfile(draft, { known, others }, context);
+    if (isObject(known.profile)) readProfile(draft, keyed(known.profile, context), context);
+    else if (known.profile !== undefined) throw new InputError('profile must be an object');
+
+    const observations = isObject(known.observations) ? [known.observations] : known.observations;
+    if (!Array.isArray(observations) && !(observations === undefined && context.isFragment)) {
+      throw new InputError(observations === undefined ? 'The case has no observations' : 'observations must be a list');
+    }
+    refuseOverflow((observations?.length ?? 0) > LIMITS.rowsPerCase);
+    (observations as unknown[] | undefined)?.forEach((observation, index) => {
+      const where = `observations[${index}]`;
+      if (isObject(observation)) readObservation(draft, keyed(observation, context), where, context);
+      else draft.entries.push(unreadable(where, 'it is not an object'));
+    });
+
+    if (Array.isArray(known.warnings) && known.warnings.length > 0 && !context.isFragment) {
+      const texts = known.warnings.filter((warning) => typeof warning === 'string');
+      draft.warnings = texts.slice(0, MOST_CARRIED_WARNINGS).map((warning) => clip(warning, 4000));
+    }
+    if (known.discharged === true) draft.state = 'discharged';
+    if (known.deliberate === true) draft.deliberate = true;
+    if (known.issued !== undefined) {
+      draft.issued = parseTime(textOf(known.issued), 'issued', context.conventions)?.moment.ms;
+      for (const entry of draft.entries) entry.issued ??= draft.issued;
+    }
+    return draft;
+  });
+}
+
+function readProfile(draft: Draft, { known, others }: Keyed, context: ReadContext): void {
+  for (const [key, value] of Object.entries(known) as [Field, unknown][]) {
+    if (isProfileField(key)) setProfile(draft, key, textOf(value), 'profile', context);
+  }
+  for (const [name, value] of others) {
+    const term = context.vocabulary.find(name);
+    if (typeof term === 'object' && (term.variable === 'weight' || term.variable === 'height')) {
+      addObservation(
+        draft.entries,
+        { name, term, value: textOf(value), where: 'profile' },
+        { hour: 0 },
+        context.conventions,
+      );
+    } else if (term !== 'ignore') draft.entries.push({ note: { kind: 'field', subject: clip(name) } });
+  }
+}
+
+function readObservation(draft: Draft, { known, others }: Keyed, where: string, context: ReadContext): void {
+  const { entries } = draft;
+  const { conventions, vocabulary } = context;
+  const name = textOf(known.variable);
+  if (!name) return void entries.push(unreadable(where, 'it names no variable'));
+  const when =
+    typeof known.hour === 'number' && Number.isFinite(known.hour)
+      ? { hour: known.hour }
+      : readWhen(
+          {
+            hour: textOf(known.hour),
+            minute: textOf(known.minute),
+            time: textOf(known.time),
+            date: textOf(known.date),
+          },
+          where,
+          conventions,
+          entries,
+        );
+  if (!when) return;
+  for (const [other] of others) entries.push({ note: { kind: 'field', subject: clip(other) } });
+  const { value } = known;
+  if (typeof value === 'object') return void entries.push(unreadable(where, `${quote(textOf(value))} is not a value`));
+
+  const shared: Draft['entries'][number] = when;
+  if (known.status !== undefined) shared.status = statusOf(textOf(known.status));
+  if (known.id !== undefined) shared.id = clip(textOf(known.id), 200);
+  if (known.issued !== undefined) shared.issued = parseTime(textOf(known.issued), where, conventions)?.moment.ms;
+  const stated = { name, term: vocabulary.find(name), where, unit: textOf(known.unit), source: textOf(known.source) };
+  addObservation(entries, { ...stated, value: typeof value === 'number' ? value : textOf(value) }, shared, conventions);
+}

@@ -1,0 +1,81 @@
+import { InputError, messageOf, TooLargeError } from '#engine';
+import { LineError } from '../io/bytes';
+import { LIMITS } from '../io/limits';
+import type { Mapping } from '../meaning/mapping';
+import type { Vocabulary } from '../meaning/terms';
+import type { Draft } from '../pure/draft';
+import type { Conventions } from '../pure/settings';
+
+export interface Rejection {
+  readonly caseId?: string;
+  /** The file, and the line where there is one. */
+  readonly place: string;
+  readonly cause: string;
+  /** The input was past a limit. */
+  readonly tooLarge?: true;
+}
+
+export type Format = 'native' | 'physionet' | 'table' | 'mimic3-benchmarks' | 'fhir' | 'meds' | 'hl7';
+
+export type Drafted =
+  { readonly draft: Draft; readonly format: Format; readonly place: string } | { readonly rejected: Rejection };
+
+export interface ReadContext {
+  readonly mapping: Mapping;
+  readonly vocabulary: Vocabulary;
+  readonly conventions: Conventions;
+  /** The id of a table that has no column for it. */
+  readonly caseId?: string;
+  /** The input is a piece of a running stay, so it need not be complete. */
+  readonly isFragment?: boolean;
+  /** Tells of something that belongs to no case. */
+  notice(text: string): void;
+}
+
+/** A reader whose cases may be spread over any number of files. */
+export interface Collector {
+  drain(): Iterable<Drafted>;
+  close(): void;
+}
+
+/** A file that holds no cases by its nature, such as a list of labels. */
+export class NotCasesError extends InputError {}
+
+/** Rows without the columns that cases need. In a workbook, such a sheet is passed over. */
+export class NotTableError extends InputError {}
+
+export const placeOf = (name: string, line?: number): string => (line === undefined ? name : `${name}:${line}`);
+
+export function rejection(place: string, error: unknown, caseId?: string): { rejected: Rejection } {
+  return {
+    rejected: {
+      ...(caseId !== undefined && { caseId }),
+      place: error instanceof LineError ? placeOf(place, error.line) : place,
+      cause: messageOf(error),
+      ...(error instanceof TooLargeError && { tooLarge: true }),
+    },
+  };
+}
+
+/** Keeps one case's fault from reaching the others. Anything but an `InputError` is a bug, and is not hidden. */
+export function attempt(format: Format, place: string, caseId: string | undefined, read: () => Draft): Drafted {
+  try {
+    const draft = read();
+    if (draft.caseId.length > LIMITS.idCharacters || /[\p{Cc}\p{Cs}]/u.test(draft.caseId)) {
+      const cause = `The case id has control characters, or more than ${LIMITS.idCharacters} characters`;
+      return rejection(place, new InputError(cause));
+    }
+    return { draft, format, place };
+  } catch (error) {
+    if (error instanceof InputError) return rejection(place, error, caseId?.slice(0, LIMITS.idCharacters));
+    throw error;
+  }
+}
+
+export function refuseOverflow(overflowed: boolean): void {
+  if (overflowed) throw new TooLargeError(`The case has more than ${LIMITS.rowsPerCase} rows`);
+}
+
+/** A file's name without folders and extensions. */
+export const stemOf = (name: string): string =>
+  name.replace(/^.*[\\/]/, '').replace(/(\.(csv|tsv|txt|psv|xlsx|json|gz))+$/i, '');

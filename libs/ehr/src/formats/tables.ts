@@ -1,0 +1,226 @@
+import { InputError } from '#engine';
+import type { Row, Rows } from '../io/delimited';
+import type { Origin } from '../io/documents';
+import { Grouper } from '../io/grouper';
+import { parseNumber } from '../meaning/numbers';
+import { PHYSIONET_CODES, type ProfileCodes, setProfile } from '../meaning/profile';
+import { nameKey } from '../meaning/terms';
+import type { Draft } from '../pure/draft';
+import { plural } from '../pure/notes';
+import { BENCHMARK_SEX, type Episode, episodeOf, findEpisodeProfile, hasBenchmarkColumns } from './benchmark';
+import { FileConventions } from './file-conventions';
+import { isPhysionet, readPhysionet } from './physionet';
+import {
+  attempt,
+  type Collector,
+  type Drafted,
+  NotTableError,
+  placeOf,
+  type ReadContext,
+  refuseOverflow,
+  stemOf,
+} from './reader';
+import { checkHeader, findHeader, type Header, idColumn, readHeader, scoreHeader, timeColumns } from './table-header';
+import { RowReader } from './table-row';
+
+interface Table {
+  readonly name: string;
+  readonly header: Header;
+  readonly seen: FileConventions;
+  readonly codes?: ProfileCodes;
+  readonly episode?: Episode;
+  readonly profile?: { readonly age?: string; readonly sex?: string };
+  isDamaged: boolean;
+}
+
+/** The table's index, the line, and the cells joined, which takes far less memory than a list of them. */
+type StoredRow = [table: number, line: number, cells: string];
+const JOINER = '\0';
+
+/**
+ * Reads long and wide tables. Rows are kept as text until every file is read: a case may continue anywhere, and
+ * the last line of a file may be the first to show whether its days come before its months.
+ */
+export class Tables implements Collector {
+  private readonly tables: Table[] = [];
+  private readonly rows = new Grouper<StoredRow>();
+  /** Files of one layout share a header, of which a benchmark would otherwise hold 20,000. */
+  private readonly headers = new Map<string, Header>();
+
+  constructor(private readonly context: ReadContext) {}
+
+  /** Yields only cases that are known to be whole. The others come from `drain`. */
+  async *read(origin: Origin, rows: Rows): AsyncGenerator<Drafted> {
+    const found = await findHeader(rows, (cells) => scoreHeader(cells, this.context));
+    if (!found.header) throw new NotTableError('It is empty');
+    const key = found.header.cells.join(JOINER);
+    let header = this.headers.get(key) ?? readHeader(found.header, this.context);
+    if (this.headers.size < 100) this.headers.set(key, header);
+    const episode = episodeOf(origin.name);
+    // Beside age and sex, episode<n>.csv holds the outcome and the diagnoses, which are never inputs.
+    if (episode && !episode.isSeries && timeColumns(header).length === 0) {
+      header = { ...header, fields: { age: header.fields.age, sex: header.fields.sex }, variables: [], unknown: [] };
+    } else checkHeader(header);
+    if (found.sample.length === 0) throw new NotTableError('The table has a header and no rows');
+    if (isPhysionet(header, found.sample)) return yield* readPhysionet(header, found.body, origin.name, this.context);
+
+    const unitsRow = found.sample[0] && isUnitsRow(header, found.sample[0]) ? found.sample[0] : undefined;
+    if (unitsRow) header = withUnits(header, unitsRow);
+    const id = idColumn(header);
+    const table: Table = {
+      name: origin.name,
+      header,
+      seen: new FileConventions(),
+      episode: id === undefined ? episode : undefined,
+      codes: episode
+        ? { sex: BENCHMARK_SEX }
+        : nameKey(header.names[id ?? -1] ?? '') === 'recordid'
+          ? PHYSIONET_CODES
+          : undefined,
+      profile: episode?.isSeries && origin.path ? await findEpisodeProfile(origin.path, episode) : undefined,
+      isDamaged: true,
+    };
+    await this.store(table, found.body, id === undefined ? this.idOfFile(table) : undefined, unitsRow?.line);
+    table.isDamaged = false;
+  }
+
+  private idOfFile({ name, header, episode }: Table): string {
+    const stated = this.context.caseId ?? episode?.caseId;
+    if (stated !== undefined) return stated;
+    // An unknown column could be the id, and then the patients would be mixed into one.
+    if (hasBenchmarkColumns(header) || header.unknown.every((column) => column.name.startsWith('column ')))
+      return stemOf(name);
+    throw new InputError(
+      `The table has no column "case_id", and these are unknown: ${header.unknown
+        .slice(0, 10)
+        .map((it) => it.name)
+        .join(', ')}. ` + 'Name the id with --mapping, or pass --case-id if the table is one stay',
+    );
+  }
+
+  private async store(table: Table, body: Rows, onlyId: string | undefined, skippedLine?: number): Promise<void> {
+    const index = this.tables.push(table) - 1;
+    const { header, seen } = table;
+    const { fields, names } = header;
+    const [idAt = -1, times] = [idColumn(header), timeColumns(header)];
+    const numbers = [fields.value, fields.hour, ...header.variables.map((it) => it.index)].filter(
+      (it) => it !== undefined,
+    );
+    const dates = [fields.time, fields.date, fields.admitted_at, fields.birth_date].filter((it) => it !== undefined);
+    const repeatsHeader = (cells: readonly string[]): boolean => names.every((name, at) => (cells[at] ?? '') === name);
+    let previous = onlyId;
+    let homeless: StoredRow[] = [];
+
+    for await (const batch of body) {
+      for (const { line, cells } of batch) {
+        if (line === skippedLine || repeatsHeader(cells)) continue;
+        const isUntimed = times.length > 0 && !times.some((at) => /\d/.test(cells[at] ?? ''));
+        if (isUntimed && /^(```|#|(grand )?totals?\b|sum\b)/i.test(cells.find(Boolean) ?? '')) {
+          this.context.notice(`${placeOf(table.name, line)}: skipped a comment or a row of totals`);
+          continue;
+        }
+        for (const at of numbers) seen.seeNumber(cells[at]);
+        for (const at of dates) seen.seeDate(cells[at]);
+        const text = cells.join(JOINER);
+        const id = onlyId ?? cells[idAt];
+        // A row that names no case, or is no row at all, is reported with the case beside it.
+        const key = id && (cells.length > 1 || this.rows.has(id)) ? id : previous;
+        if (key === undefined) {
+          if (homeless.push([index, line, text]) > 1000) throw new InputError('The column of case ids is empty');
+          continue;
+        }
+        for (const row of homeless) this.rows.add(key, row);
+        if (homeless.length > 0) homeless = [];
+        this.rows.add((previous = key), [index, line, text], text.length);
+      }
+    }
+    if (previous === undefined) throw new InputError('The table has no row with a case id');
+  }
+
+  *drain(): Generator<Drafted> {
+    let withoutValues = 0;
+    let cases = 0;
+    for (const { key, items, overflowed } of this.rows.drain()) {
+      const first = items.find(([index]) => timeColumns(this.table(index).header).length > 0);
+      if (!first && !this.context.isFragment) {
+        withoutValues += 1;
+        continue;
+      }
+      const [index = 0, line] = first ?? items[0] ?? [];
+      const { name, episode, header } = this.table(index);
+      const format = episode || hasBenchmarkColumns(header) ? 'mimic3-benchmarks' : 'table';
+      cases += 1;
+      yield attempt(format, placeOf(name, line), key, () => {
+        refuseOverflow(overflowed);
+        return this.draft(key, items);
+      });
+    }
+    if (withoutValues > 0) {
+      const outcome =
+        cases > 0 ? 'were skipped' : 'are all there is; a table of observations needs a column "hour" or "time"';
+      this.context.notice(
+        `${plural(withoutValues, 'stay')} with facts about the patient and no observations ${outcome}`,
+      );
+    }
+  }
+
+  close(): void {
+    this.rows.close();
+  }
+
+  private table(index: number): Table {
+    return this.tables[index] as Table;
+  }
+
+  private draft(caseId: string, rows: readonly StoredRow[]): Draft {
+    const draft: Draft = { caseId, entries: [] };
+    let reader: RowReader | undefined;
+    let current = -1;
+    for (const [index, line, text] of rows) {
+      if (index !== current || !reader) {
+        const { header, seen, codes, episode, profile, isDamaged } = this.table((current = index));
+        const context = { ...this.context, codes, conventions: seen.resolve(this.context.conventions) };
+        reader = new RowReader(draft, header, context);
+        if (episode) draft.patientId = episode.subject;
+        for (const field of ['age', 'sex'] as const)
+          setProfile(draft, field, profile?.[field] ?? '', 'episode file', context);
+        if (isDamaged) draft.entries.push({ note: { kind: 'damaged' } });
+      }
+      reader.read(line, text.split(JOINER));
+    }
+    return draft;
+  }
+}
+
+/** Below a header, a row with no number where the time and the values belong. */
+function isUnitsRow(header: Header, { cells }: Row): boolean {
+  const columns = [...timeColumns(header), header.fields.value ?? -1, ...header.variables.map(({ index }) => index)];
+  const isNumber = (text = ''): boolean =>
+    /^\d+[-/.:]/.test(text) || (text !== '1' && parseNumber(text) !== undefined && !text.includes('/'));
+  const isObservation = Boolean(cells[header.fields.variable ?? -1]) && Boolean(cells[idColumn(header) ?? -1]);
+  return (
+    timeColumns(header).length > 0 &&
+    cells.length > 1 &&
+    !isObservation &&
+    !columns.some((index) => isNumber(cells[index])) &&
+    !timeColumns(header).some((index) => /\d/.test(cells[index] ?? ''))
+  );
+}
+
+function withUnits(header: Header, { cells }: Row): Header {
+  const unitAt = (index = -1): string => (cells[index] ?? '').replace(/^\((.*)\)$/, '$1');
+  const variables = header.variables.map((it) =>
+    unitAt(it.index) ? { ...it, term: { ...it.term, unit: unitAt(it.index) } } : it,
+  );
+  const fields = { ...header.fields };
+  const elapsed = /^\[?(h|hrs?|hours?)\]?$/i.test(unitAt(fields.time))
+    ? 'hour'
+    : /^\[?min/i.test(unitAt(fields.time))
+      ? 'minute'
+      : undefined;
+  if (elapsed && fields[elapsed] === undefined) {
+    fields[elapsed] = fields.time;
+    delete fields.time;
+  }
+  return { ...header, fields, variables };
+}

@@ -1,0 +1,38 @@
+import { nameKey } from './terms';
+
+/** What a column or a JSON key can be, other than a variable, with its usual names. Earlier names win. */
+const NAMES = {
+  case_id: 'case, record id, stay id, icustay id, icustay, stay, patientunitstayid, case no, case number',
+  encounter_id: 'encounter, visit id, visit number, admission id, hadm id',
+  patient_id: 'patient, subject id, subject, mrn',
+  hour: 'hours, hours since admission, hour since admission, elapsed hours, time h, time hours, hour h, hrs',
+  minute: 'minutes, minutes since admission, time min, time minutes',
+  time: 'timestamp, datetime, charttime, observation time, observed at, measured at, recorded at, effective datetime',
+  date: 'observation date',
+  variable:
+    'parameter, variable name, itemid, loinc, loinc code, code, measurement, test, test name, observation, item',
+  value: 'result, result value, numeric value, valuenum, reading',
+  unit: 'units, uom, valueuom, unit of measure',
+  source: '',
+  status: 'result status',
+  age: 'age years, anchor age, age at admission',
+  birth_date: 'date of birth, dob',
+  sex: 'gender',
+  care_unit: 'icu type, first careunit, icu, ward',
+  admitted_at:
+    'admitted, intime, icu admission, icu admission time, admission time, admission date, admission, admittime',
+} as const;
+
+export type Field = keyof typeof NAMES;
+export const FIELDS = Object.keys(NAMES) as Field[];
+
+const BY_NAME = new Map(
+  FIELDS.flatMap((field) =>
+    [field, ...NAMES[field].split(',')].filter(Boolean).map((name, rank) => [nameKey(name), { field, rank }] as const),
+  ),
+);
+
+/** `rank` says how well the name fits: 0 is the field's own name. */
+export function findField(name: string): { field: Field; rank: number } | undefined {
+  return BY_NAME.get(nameKey(name));
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { noteSchema } from './notes';
+
+const momentSchema = z.object({
+  /** Epoch milliseconds. A `local` time is counted as if its clock showed UTC. */
+  ms: z.number(),
+  /** No zone was stated, so it can be compared only with other local times. */
+  local: z.literal(true).optional(),
+});
+
+/** A measurement in its canonical unit, a note on something that was left out, or both. */
+const entrySchema = z.object({
+  variable: z.string().optional(),
+  value: z.number().optional(),
+  hour: z.number().optional(),
+  time: momentSchema.optional(),
+  source: z.string().optional(),
+  note: noteSchema.optional(),
+  /** The sender's id for the result: versions of one result share it. */
+  id: z.string().optional(),
+  /** Absent means final. */
+  status: z.enum(['preliminary', 'corrected', 'withdrawn']).optional(),
+  /** When this version was issued, in epoch milliseconds. */
+  issued: z.number().optional(),
+});
+
+/** What a reader found out about a stay, or about a piece of one, before any check that needs the whole stay. */
+export const draftSchema = z.object({
+  caseId: z.string().min(1),
+  patientId: z.string().optional(),
+  encounterId: z.string().optional(),
+  age: z.number().optional(),
+  /** `YYYY-MM-DD`. It gives the age, and goes no further. */
+  birthDate: z.string().optional(),
+  sex: z.enum(['male', 'female']).optional(),
+  careUnit: z.string().optional(),
+  admitted: momentSchema.optional(),
+  /** `direct`: admitted to hospital in the ICU. `transfer`: `admitted` is a move into the ICU from another ward. */
+  route: z.enum(['direct', 'transfer']).optional(),
+  /** `cancelled`: the admission was recorded in error. */
+  state: z.enum(['admitted', 'discharged', 'cancelled']).optional(),
+  /** When the sender wrote this piece, in epoch milliseconds. It orders pieces that disagree. */
+  issued: z.number().optional(),
+  /** The sender asks for a deliberation now. */
+  deliberate: z.literal(true).optional(),
+  entries: z.array(entrySchema),
+  /** Warnings from an earlier reading of the same case. */
+  warnings: z.array(z.string()).optional(),
+});
+
+export type Moment = z.infer<typeof momentSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+export type Draft = z.infer<typeof draftSchema>;
+
+export const HOUR_MS = 3_600_000;
+
+/** Entries that change how others at the same time are read. They never reach a case. */
+export const BLADDER_IRRIGANT = 'bladder_irrigant';
+export const NON_ARTERIAL_GAS = 'non_arterial_gas';
+
+const LATEST_WINS = ['patientId', 'encounterId', 'age', 'birthDate', 'sex', 'careUnit', 'state'] as const;
+
+/** Joins the pieces of one stay. Where they disagree the one issued last wins, and then the one that came last. */
+export function mergeDrafts(caseId: string, pieces: readonly Draft[]): Draft {
+  const ordered = [...pieces].sort((a, b) => (a.issued ?? 0) - (b.issued ?? 0));
+  const merged: Draft = { caseId, entries: pieces.flatMap((piece) => piece.entries) };
+  for (const piece of ordered) {
+    for (const field of LATEST_WINS) if (piece[field] !== undefined) Object.assign(merged, { [field]: piece[field] });
+    if (piece.warnings) merged.warnings = [...(merged.warnings ?? []), ...piece.warnings];
+  }
+  const admission = icuAdmission(ordered.filter((piece) => piece.admitted));
+  if (admission) {
+    merged.admitted = admission.admitted;
+    // A later move to a ward must not rename the unit that the patient was admitted to.
+    merged.careUnit = admission.careUnit ?? merged.careUnit;
+  }
+  return merged;
+}
+
+function icuAdmission(pieces: readonly Draft[]): Draft | undefined {
+  const stated = pieces.findLast((piece) => piece.route !== 'transfer');
+  const direct = pieces.find((piece) => piece.route === 'direct');
+  if (direct) return { ...direct, admitted: stated?.admitted };
+  const transfers = pieces.filter((piece) => piece.route === 'transfer');
+  return transfers.sort((a, b) => (a.admitted?.ms ?? 0) - (b.admitted?.ms ?? 0))[0] ?? stated;
+}

@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { compareText, WINDOW_HOURS } from './case';
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const values = (count: number, subject: string): string => plural(count, subject ? `${subject} value` : 'value');
+
+/** Each kind of note in words, in the order in which warnings are listed. */
+const WORDING = {
+  damaged: () => 'A file of this case could not be read to its end, so values may be missing',
+  unreadable: (n) => `Skipped ${plural(n, 'unreadable row')}`,
+  column: (n) => `Left out ${plural(n, 'unknown column')}`,
+  field: (n) => `Left out ${plural(n, 'unknown field')}`,
+  unknown: (n) => `Left out ${plural(n, 'value')} of variables that are not in the catalogue`,
+  unit: (n, subject) => `Left out ${values(n, subject)} in a missing or unknown unit`,
+  absent: (n, subject) => `Left out ${values(n, subject)} with no result`,
+  untimed: (n, subject) => `Left out ${values(n, subject)} with no usable time`,
+  impossible: (n, subject) => `Set aside ${values(n, subject)} as impossible`,
+  venous: (n, subject) => `Left out ${values(n, subject)} from a blood gas that is not arterial`,
+  early: (n) => `Left out ${plural(n, 'value')} from before admission`,
+  late: (n) => `Left out ${plural(n, 'value')} after the first ${WINDOW_HOURS} hours`,
+  withdrawn: (n, subject) => `Left out ${values(n, subject)} that the sender cancelled`,
+  superseded: (n, subject) => `Replaced ${values(n, subject)} by a later version`,
+  repeated: (n) => `Left out ${plural(n, 'exact repeat')} of a value`,
+  corrected: (n, subject) => `Corrected ${values(n, subject)}`,
+  censored: (n, subject) => `Read ${values(n, subject)} beyond a reporting limit as that limit`,
+  derived: (n, subject) => `Derived ${values(n, subject)} from its parts`,
+  named: (n, subject) => `Recognised ${values(n, subject)} by name, under a local code`,
+  extreme: (n, subject) => `Kept ${values(n, subject)} outside the usual range`,
+  profile: (_n, subject) => `Could not use the ${subject} as given`,
+  assumed: (_n, subject) => subject,
+  unvalidated: (_n, subject) => `Outside what was validated: ${subject}`,
+} satisfies Record<string, (count: number, subject: string) => string>;
+
+export type NoteKind = keyof typeof WORDING;
+const KINDS = Object.keys(WORDING) as [NoteKind, ...NoteKind[]];
+
+export const noteSchema = z.object({
+  kind: z.enum(KINDS),
+  /** Notes are counted by kind and subject. */
+  subject: z.string().optional(),
+  example: z.string().optional(),
+});
+export type Note = z.infer<typeof noteSchema>;
+
+export interface NoteCount {
+  readonly kind: NoteKind;
+  readonly subject: string;
+  count: number;
+  readonly examples: string[];
+  /** More examples were seen than are kept. */
+  more: boolean;
+}
+
+/** Kinds whose subjects are a site's own names, of which there may be hundreds. They share one warning. */
+const LISTED: ReadonlySet<NoteKind> = new Set(['unknown', 'column', 'field']);
+const MOST_LISTED = 12;
+const mostExamples = (kind: NoteKind): number => (kind === 'unreadable' ? 20 : 3);
+
+/** Counts notes, and words them as warnings. */
+export class Tally {
+  private readonly counted = new Map<string, NoteCount>();
+
+  add({ kind, subject = '', example }: Note, count = 1): void {
+    const key = `${kind}/${subject}`;
+    let entry = this.counted.get(key);
+    if (!entry) this.counted.set(key, (entry = { kind, subject, count: 0, examples: [], more: false }));
+    entry.count += count;
+    if (example === undefined || entry.examples.includes(example)) return;
+    if (entry.examples.length < mostExamples(kind)) entry.examples.push(example);
+    else entry.more = true;
+  }
+
+  counts(): NoteCount[] {
+    return [...this.counted.values()].sort(
+      (a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || compareText(a.subject, b.subject),
+    );
+  }
+
+  warnings(mostListed = MOST_LISTED): string[] {
+    const counts = this.counts();
+    return [...new Set(counts.map(({ kind }) => kind))].flatMap((kind) => {
+      const ofKind = counts.filter((count) => count.kind === kind);
+      return LISTED.has(kind) ? [wordList(kind, ofKind, mostListed)] : ofKind.map(wordOne);
+    });
+  }
+}
+
+function wordOne({ kind, subject, count, examples, more }: NoteCount): string {
+  const shown = more ? [...examples, 'and more'] : examples;
+  return WORDING[kind](count, subject) + (shown.length > 0 ? `: ${shown.join('; ')}` : '');
+}
+
+function wordList(kind: NoteKind, counts: NoteCount[], most: number): string {
+  const countsValues = kind === 'unknown';
+  const total = countsValues ? counts.reduce((sum, { count }) => sum + count, 0) : counts.length;
+  const names = counts
+    .sort((a, b) => b.count - a.count)
+    .slice(0, most)
+    .map(({ subject, count }) => (countsValues ? `${subject} (${count})` : subject));
+  if (counts.length > most) names.push(`and ${counts.length - most} more`);
+  return `${WORDING[kind](total, '')}: ${names.join(', ')}`;
+}
+
+/** Outside text, made short and harmless enough for a message. */
+export function clip(text: string, length = 60): string {
+  const clean = text
+    .slice(0, length + 1)
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}]+/gu, ' ')
+    .trim();
+  return text.length > length ? `${[...clean].slice(0, -1).join('')}…` : clean;
+}
+
+export const quote = (text: string): string => `"${clip(text, 40)}"`;

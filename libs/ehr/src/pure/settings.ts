@@ -1,0 +1,24 @@
+import { z } from 'zod';
+
+function isTimeZone(name: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+  } catch {
+    return false;
+  }
+}
+
+/** What settles a spelling that can be read in two ways. */
+export const conventionsSchema = z.strictObject({
+  dateOrder: z.enum(['dmy', 'mdy']).optional(),
+  decimal: z.enum(['point', 'comma']).optional(),
+  /** The zone of times that state none. */
+  timezone: z.string().refine(isTimeZone, 'not a time zone, such as Europe/Berlin or UTC').optional(),
+});
+export type Conventions = z.infer<typeof conventionsSchema>;
+
+export const inputSettingsSchema = conventionsSchema.extend({
+  /** The path of a file with a site's own column and variable names. */
+  mapping: z.string().optional(),
+});
+export type InputSettings = z.infer<typeof inputSettingsSchema>;

@@ -1,0 +1,139 @@
+import { InputError } from '#engine';
+import { isBenchmarkLeftover } from './formats/benchmark';
+import { NativeRows } from './formats/native-rows';
+import { isFlatRow, readNative, unwrapCases } from './formats/native';
+import {
+  type Collector,
+  type Drafted,
+  NotCasesError,
+  NotTableError,
+  placeOf,
+  type ReadContext,
+  rejection,
+} from './formats/reader';
+import { scoreHeader } from './formats/table-header';
+import { Tables } from './formats/tables';
+import { contentOf } from './io/content';
+import type { Document } from './io/documents';
+import { isObject, type JsonItem } from './io/json-values';
+
+/** Files that come with data sets. They are skipped where a folder or an archive is read. */
+const COMPANION =
+  /(^|[\\/])((readme|licen[cs]e|copying|notice|changelog|sha\d*sums|md5sums|manifest|dataset|mapping|package(-lock)?)(\.\w+)?|RECORDS)$|\.(md|ya?ml|toml|html?|pdf|docx?|png|jpe?g|svg|py|r|sh|js|ts|sql|ipynb|log|pkl|npy|npz|onnx)$/i;
+
+/** Sends each file to the reader of its format, and keeps one file's fault from stopping the rest. */
+export async function* readDrafts(documents: AsyncIterable<Document>, context: ReadContext): AsyncGenerator<Drafted> {
+  const readers = new Readers(context);
+  try {
+    for await (const document of documents) {
+      if (document.found && isBenchmarkLeftover(document.name)) continue;
+      try {
+        if (document.found && COMPANION.test(document.name)) throw new NotCasesError('By its name it holds no cases');
+        yield* readers.read(document);
+      } catch (error) {
+        if (error instanceof NotCasesError && document.found)
+          context.notice(`Skipped ${document.name}. ${error.message}`);
+        else if (error instanceof InputError || isSystemError(error)) yield rejection(document.name, error);
+        else throw error;
+      }
+    }
+    for (const collector of readers.collectors) yield* collector.drain();
+  } finally {
+    for (const collector of readers.collectors) collector.close();
+  }
+}
+
+const isSystemError = (error: unknown): boolean => isObject(error) && typeof error.syscall === 'string';
+
+class Readers {
+  private readonly tables: Tables;
+  private readonly rows: NativeRows;
+
+  constructor(private readonly context: ReadContext) {
+    this.tables = new Tables(context);
+    this.rows = new NativeRows();
+  }
+
+  get collectors(): readonly Collector[] {
+    return [this.tables, this.rows];
+  }
+
+  async *read(document: Document): AsyncGenerator<Drafted> {
+    if (document.kind === 'fault') throw document.error;
+    if (document.kind === 'parquet') return yield* this.readParquet(document);
+    if (document.kind === 'workbook') return yield* this.readWorkbook(document);
+    const content = await contentOf(document.bytes, (cells) => scoreHeader(cells, this.context));
+    switch (content.kind) {
+      case 'table':
+        return yield* this.tables.read(document, content.rows);
+      case 'json':
+        return yield* this.readJson(document.name, content.items);
+      case 'hl7':
+      case 'empty':
+        throw new InputError('It is empty');
+      case 'markup':
+        throw new InputError('It is XML or HTML. FHIR is read as JSON, and HL7 v2 in its pipe encoding');
+      case 'binary':
+        throw new NotCasesError('It is a binary file in no known format');
+    }
+  }
+
+  private async *readJson(name: string, batches: AsyncIterable<JsonItem[]>): AsyncGenerator<Drafted> {
+    let hasFhir = false;
+    let isWhole = false;
+    try {
+      for await (const items of batches) {
+        for (const item of items) {
+          const place = placeOf(name, item.line);
+          if ('fault' in item) yield rejection(place, new InputError(item.fault));
+          else {
+            for (const value of isObject(item.value) ? unwrapCases(item.value) : [item.value].flat()) {
+              if (!isObject(value)) yield rejection(place, new InputError('Expected a JSON object'));
+              else if (value.resourceType !== undefined) {
+                hasFhir = true;
+              } else if (value.status === 'rejected' && typeof value.error === 'string') {
+                // A line of `inspect` for a case that it could not read stays what it was.
+                yield rejection(
+                  place,
+                  new InputError(value.error),
+                  typeof value.caseId === 'string' ? value.caseId : undefined,
+                );
+              } else {
+                const drafted = readNative(value, place, this.context);
+                if ('draft' in drafted && isFlatRow(value, this.context)) this.rows.add(drafted.draft, place);
+                else yield drafted;
+              }
+            }
+          }
+        }
+      }
+      isWhole = true;
+    } finally {
+      void [hasFhir, isWhole];
+    }
+  }
+
+  private async *readWorkbook(document: Document & { kind: 'workbook' }): AsyncGenerator<Drafted> {
+    const { sheetsOf } = await import('./io/workbook.js');
+    const faults: { name: string; error: InputError }[] = [];
+    let sheets = 0;
+    for await (const sheet of sheetsOf(document.members)) {
+      const name = (sheets += 1) === 1 ? document.name : `${document.name}/${sheet.name}`;
+      try {
+        yield* this.tables.read({ name, found: document.found }, sheet.rows);
+      } catch (error) {
+        if (!(error instanceof NotTableError || error instanceof NotCasesError)) throw error;
+        faults.push({ name, error });
+      }
+    }
+    // A workbook often has a cover, notes or a pivot beside its data.
+    if (faults.length === sheets) throw faults[0]?.error ?? new InputError('The workbook has no visible sheet');
+    for (const { name, error } of faults) this.context.notice(`Skipped a sheet of ${name}. ${error.message}`);
+  }
+
+  private async *readParquet(document: Document & { kind: 'parquet' }): AsyncGenerator<Drafted> {
+    const { openParquet, parquetRows } = await import('./io/parquet.js');
+    const file = await openParquet(document.from, document.budget);
+    yield* this.tables.read(document, parquetRows(file));
+  }
+}

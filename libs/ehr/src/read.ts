@@ -1,0 +1,109 @@
+import { InputError, TooLargeError } from '#engine';
+import { type Format, type ReadContext, type Rejection, rejection } from './formats/reader';
+import { type Document, documentsAt, documentsIn, STANDARD_INPUT } from './io/documents';
+import { inMib, LIMITS } from './io/limits';
+import { type Mapping, NO_MAPPING, readMapping } from './meaning/mapping';
+import { Vocabulary } from './meaning/terms';
+import { buildCase, type BuiltCase } from './pure/build-case';
+import type { ClinicalCase } from './pure/case';
+import type { Draft } from './pure/draft';
+import type { Conventions, InputSettings } from './pure/settings';
+import { readDrafts } from './read-drafts';
+
+export interface InputOptions extends Conventions {
+  readonly mapping?: Mapping;
+  /** The id of a table that has no column for it. */
+  readonly caseId?: string;
+  /** Hears of what belongs to no case, such as a file that was skipped. */
+  readonly onNotice?: (text: string) => void;
+  /** What the path `-` reads. */
+  readonly stdin?: AsyncIterable<Buffer>;
+}
+
+export type ReadOutcome = (BuiltCase & { readonly format: Format }) | { readonly rejected: Rejection };
+
+/** Turns settings into options by reading the mapping file that they name. */
+export async function loadInputOptions({ mapping, ...conventions }: InputSettings = {}): Promise<InputOptions> {
+  return { ...conventions, mapping: mapping === undefined ? undefined : await readMapping(mapping) };
+}
+
+export function contextOf(options: InputOptions): ReadContext {
+  const { mapping = NO_MAPPING, caseId, onNotice } = options;
+  const conventions = {
+    dateOrder: options.dateOrder ?? mapping.conventions.dateOrder,
+    decimal: options.decimal ?? mapping.conventions.decimal,
+    timezone: options.timezone ?? mapping.conventions.timezone,
+  };
+  return {
+    mapping,
+    conventions,
+    caseId,
+    vocabulary: new Vocabulary(mapping.variables),
+    notice: (text) => onNotice?.(text),
+  };
+}
+
+/** Streams the cases in files, folders, archives or `-`. Throws `UsageError` for a path that does not exist. */
+export function readCases(paths: readonly string[], options: InputOptions = {}): AsyncGenerator<ReadOutcome> {
+  const place = paths.map((path) => (path === '-' ? STANDARD_INPUT : path)).join(', ');
+  return casesOf(documentsAt(paths, options.stdin), place, options);
+}
+
+async function* casesOf(
+  documents: AsyncIterable<Document>,
+  place: string,
+  options: InputOptions,
+): AsyncGenerator<ReadOutcome> {
+  let isEmpty = true;
+  for await (const drafted of readDrafts(documents, contextOf(options))) {
+    isEmpty = false;
+    if ('rejected' in drafted) {
+      yield drafted;
+      continue;
+    }
+    let outcome: ReadOutcome;
+    try {
+      outcome = { ...buildCase(drafted.draft), format: drafted.format };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      outcome = rejection(drafted.place, error, drafted.draft.caseId);
+    }
+    yield outcome;
+  }
+  if (isEmpty) yield rejection(place, new InputError('It holds no case'));
+}
+
+function messageDocuments(bytes: Uint8Array): AsyncIterable<Document> {
+  if (bytes.length > LIMITS.messageBytes)
+    throw new TooLargeError(`The message is larger than ${inMib(LIMITS.messageBytes)}`);
+  return documentsIn(bytes);
+}
+
+function refusal({ place, cause, tooLarge }: Rejection): InputError {
+  return new (tooLarge ? TooLargeError : InputError)(
+    `${place.replace(/^message:/, 'line ')}: ${cause}`.replace(/^message: /, ''),
+  );
+}
+
+/** Reads one message from a topic or an HTTP body. It is taken whole or not at all: any fault throws `InputError`. */
+export async function readMessage(bytes: Uint8Array, options: InputOptions = {}): Promise<ClinicalCase[]> {
+  const cases: ClinicalCase[] = [];
+  for await (const outcome of casesOf(messageDocuments(bytes), 'message', options)) {
+    if ('rejected' in outcome) throw refusal(outcome.rejected);
+    cases.push(outcome.case);
+  }
+  return cases;
+}
+
+/** Reads a message of the live feed into one piece for each stay that it speaks of. Any fault throws `InputError`. */
+export async function readFragments(bytes: Uint8Array, options: InputOptions = {}): Promise<Draft[]> {
+  const drafts: Draft[] = [];
+  const notices: string[] = [];
+  const context = { ...contextOf(options), isFragment: true, notice: (text: string) => notices.push(text) };
+  for await (const drafted of readDrafts(messageDocuments(bytes), context)) {
+    if ('rejected' in drafted) throw refusal(drafted.rejected);
+    drafts.push(drafted.draft);
+  }
+  if (drafts.length === 0) throw new InputError(['The message says nothing about any stay', ...notices].join('. '));
+  return drafts;
+}
