@@ -6,3 +6,4 @@ export { DEAD_LETTER_TOPIC, type DeadLetter } from './kafka/dead-letters';
 export { KafkaBus } from './kafka/kafka-bus';
 export { OutboxRelay } from './outbox-relay';
 export { pause, repeat, settlesWithin } from './waiting';
+export type { TopicSpec } from './kafka/topics';

@@ -1,0 +1,1 @@
+export { serviceNames, startStages, type RunningStages } from './start-stages';

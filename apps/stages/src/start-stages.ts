@@ -1,0 +1,104 @@
+import type { INestMicroservice, Type } from '@nestjs/common';
+import { repeat, type Listener, type Subscription } from '#bus';
+import { UsageError } from '#engine';
+import { isOutage } from '#event-log';
+import type { Platform } from '#operations';
+import { CASES, INTAKE, OBSERVATIONS, serviceLayouts, type ServiceLayout } from '#operations/resources/bus-layout';
+import { telemetry } from '#operations/resources/telemetry';
+import type { Health } from '#telemetry';
+import { CasesController } from './cases.controller';
+import { classify } from './classify';
+import { assessHealth } from './health';
+import { startMicroservice } from './microservice';
+import { ObservationsController } from './observations.controller';
+import { stageController } from './stage.controller';
+import { openTransport } from './transport';
+
+const SWEEP_EVERY_MS = 2000;
+
+export interface RunningStages {
+  /** Finishes the effects in flight, publishes their events, and leaves the rest to whoever runs next. */
+  stop(): Promise<void>;
+  health(): Promise<Health>;
+}
+
+interface Entrance extends Subscription {
+  readonly controller: Type;
+  /** Takes input from producers, in the order in which they sent it. */
+  readonly isIntake: boolean;
+}
+
+export function serviceNames(platform: Platform): string[] {
+  return serviceLayouts(platform.workflows).map(({ name }) => name);
+}
+
+function entrancesOf({ name, stages }: ServiceLayout, onKafka: boolean): Entrance[] {
+  const intake = [
+    { ...CASES, controller: CasesController, isIntake: true },
+    { ...OBSERVATIONS, controller: ObservationsController, isIntake: true },
+  ];
+  return [
+    ...(name === INTAKE && onKafka ? intake : []),
+    ...stages.map((stage) => ({ ...stage, controller: stageController(stage), isIntake: false })),
+  ];
+}
+
+/** Runs the named services, or all. With none named, it still relays this process's events, and a service sweeps. */
+export async function startStages(platform: Platform, names = serviceNames(platform)): Promise<RunningStages> {
+  const services = serviceLayouts(platform.workflows).filter(({ name }) => names.includes(name));
+  const unknown = names.find((name) => !serviceNames(platform).includes(name));
+  if (unknown) throw new UsageError(`unknown service '${unknown}'. Known: ${serviceNames(platform).join(', ')}.`);
+
+  const { logger, flow } = await platform.use(telemetry);
+  const log = await platform.log();
+  const { bus, kafka, startRelay } = await openTransport(platform, logger);
+  const isService = platform.mode === 'service';
+  const entrances = services.flatMap((service) => entrancesOf(service, kafka !== undefined));
+  const topicName = (topic: string): string => `${platform.settings.kafka.topicPrefix}.${topic}`;
+
+  const listeners = new Map<string, Listener>();
+  const apps: INestMicroservice[] = [];
+  for (const { group, topics, controller, isIntake } of entrances) {
+    const listener = bus.listener({
+      group,
+      ordered: isIntake,
+      // In a command, the error has already reached whoever waits for the deliberation.
+      classify: isService ? classify : () => 'refused',
+      onSetAside({ topic, headers }, err) {
+        if (kafka) flow.deadLetters({ topic: topicName(topic) });
+        if (isIntake) flow.rejected({ source: 'kafka' });
+        else if (isService)
+          logger.error({ deliberationId: headers.ce_subject, stage: group, err }, 'A stage could not run');
+      },
+    });
+    listeners.set(group, listener);
+    apps.push(await startMicroservice(platform, controller, listener));
+    // An alert sees the first dead letter only if the counter was there before it.
+    if (kafka) for (const topic of topics) flow.deadLetters({ topic: topicName(topic) }, 0);
+  }
+
+  const relay = startRelay();
+  const sweepFailed = (err: unknown): void => void (isOutage(err) || logger.error({ err }, 'The sweeper failed'));
+  const stopSweeping = isService ? repeat(SWEEP_EVERY_MS, () => log.sweep(), sweepFailed) : undefined;
+  const unwatchLag =
+    kafka &&
+    flow.consumerLag(async () => {
+      const { groups } = await kafka.describe(entrances);
+      return groups.flatMap(({ group, lags }) => lags.map(({ topic, lag }) => ({ group, topic, value: lag })));
+    });
+  // A process with no consumer makes the topics too. If it cannot yet, its first publish will.
+  kafka?.createTopics().catch(() => undefined);
+
+  let stopping: Promise<void> | undefined;
+  async function stop(): Promise<void> {
+    if (isService) platform.drain();
+    unwatchLag?.();
+    void stopSweeping?.();
+    await Promise.all(apps.map((app) => app.close()));
+    await relay.stop();
+  }
+  return {
+    stop: () => (stopping ??= stop()),
+    health: () => assessHealth({ log, listeners, relayProblem: relay.problem, isStopping: stopping !== undefined }),
+  };
+}
