@@ -1,5 +1,6 @@
 import { printable } from '#engine';
-import { ModelError, type CallFailure, type FailureKind } from './failures';
+import { ModelError, type CallFailure } from './failures';
+import type { FailureKind } from './pure/failure-kinds';
 import { settingOf, type Provider } from './pure/providers';
 import { DEFAULT_PROVIDER } from './pure/settings';
 
@@ -13,7 +14,7 @@ function withoutSecrets(text: string, { apiKey, headers = {}, url }: Provider): 
     .reduce((clean, secret) => clean.replaceAll(secret, '[hidden]'), text);
 }
 
-export function addressOf({ url }: Provider): string {
+function addressOf({ url }: Provider): string {
   const { origin, pathname } = new URL(url);
   return origin + pathname;
 }

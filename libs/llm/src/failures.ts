@@ -1,22 +1,6 @@
 import { ConsiliumError } from '#engine';
 import { isRecord } from './pure/answer-schema';
-
-/** Worth waiting out. After `timeout` and `lost_response`, the provider may have billed tokens that we never saw. */
-const PASSING = ['rate_limit', 'server_error', 'unreachable', 'timeout', 'lost_response'] as const;
-
-export type FailureKind =
-  | (typeof PASSING)[number]
-  | 'key'
-  | 'forbidden'
-  | 'quota'
-  | 'unknown_model'
-  | 'wrong_url'
-  | 'certificate'
-  | 'context'
-  | 'content_filter'
-  | 'bad_request'
-  | 'budget'
-  | 'no_provider';
+import { PASSING_FAILURES, type FailureKind } from './pure/failure-kinds';
 
 /** One request that brought no answer. The message is the server's or the network's own. */
 export class CallFailure extends Error {
@@ -29,7 +13,7 @@ export class CallFailure extends Error {
   }
 
   get isPassing(): boolean {
-    return PASSING.some((kind) => kind === this.kind);
+    return PASSING_FAILURES.some((kind) => kind === this.kind);
   }
 
   get mayBeBilled(): boolean {

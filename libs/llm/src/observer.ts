@@ -1,4 +1,4 @@
-import type { FailureKind } from './failures';
+import type { FailureKind } from './pure/failure-kinds';
 import type { ChatResult } from './pure/chat';
 
 /** Names a call without any of its text. */

@@ -1,10 +1,9 @@
-import { exponentialBuckets } from 'prom-client';
+import { exponentialBuckets, linearBuckets } from 'prom-client';
 import type { Instruments } from './instruments';
 
 /** From 5 ms, for the rules panel, to 3 hours, for a model outage that was waited out. */
 const LATENCY_BUCKETS = exponentialBuckets(0.005, 2, 22);
-const TENTHS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
-const RISK_BUCKETS = [0.01, 0.02, 0.05, ...TENTHS];
+const RISK_BUCKETS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1];
 const ROUND_BUCKETS = [0, 1, 2, 3, 5, 10, 20, 30];
 
 function define(make: Instruments) {
@@ -45,11 +44,11 @@ function define(make: Instruments) {
       'outcome',
     ]),
     risk: make.histogram('consilium_risk', 'Risk in results.', ['workflow'], RISK_BUCKETS),
-    missingShare: make.histogram(
-      'consilium_missing_variables_ratio',
-      "Share of the model's variables that a case lacks.",
+    missingVariables: make.histogram(
+      'consilium_missing_variables',
+      "How many of the bundle's variables a case lacks.",
       ['workflow'],
-      TENTHS,
+      linearBuckets(0, 4, 11),
     ),
     missingVariable: make.counter('consilium_missing_variable_total', 'Cases that lack a variable.', [
       'workflow',

@@ -20,7 +20,10 @@ function patient<Name extends string>(sampler: Sampler<Name>): () => Promise<rea
       .then(sampler)
       .catch(() => undefined)
       .finally(() => (reading = undefined));
-    return Promise.race([reading, new Promise<undefined>((resolve) => setTimeout(resolve, SAMPLE_TIMEOUT_MS).unref())]);
+    return Promise.race([
+      reading,
+      new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), SAMPLE_TIMEOUT_MS).unref()),
+    ]);
   };
 }
 

@@ -1,11 +1,10 @@
-import pino, { type DestinationStream, type Logger } from 'pino';
+import pino, { type DestinationStream, type LevelWithSilent, type Logger } from 'pino';
 import { printable } from '#engine';
-import type { LogLevel } from './settings';
 
 export type { Logger };
 
 export interface LoggerOptions {
-  readonly level: LogLevel;
+  readonly level: LevelWithSilent;
   /** `plain` prints the message alone, for a person at a terminal. */
   readonly format: 'json' | 'plain';
   readonly write?: (line: string) => void;

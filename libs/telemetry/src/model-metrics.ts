@@ -39,7 +39,7 @@ function define(make: Instruments) {
       ...OF_MODEL,
       'cause',
     ]),
-    failures: make.counter('consilium_llm_failures_total', 'Calls given up.', [...OF_MODEL, 'cause']),
+    failures: make.counter('consilium_llm_failures_total', 'Calls given up.', ['provider', 'cause']),
     answers: make.counter('consilium_llm_answers_total', 'Answers recorded, by whether the workflow could use them.', [
       'workflow',
       'role',

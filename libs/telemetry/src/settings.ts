@@ -1,1 +1,0 @@
-export type LogLevel = 'debug' | 'info' | 'warn' | 'error' | 'silent';
