@@ -1,0 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { packageFile } from '#operations/package-files';
+import { dashboardFiles } from './dashboard-files';
+
+for (const [path, json] of dashboardFiles()) {
+  writeFileSync(packageFile(path), json);
+  console.log(path);
+}
