@@ -17,7 +17,8 @@ const project = (displayName, testMatch, testPathIgnorePatterns = []) => ({
   testEnvironment: '<rootDir>/test/support/jest-environment.js',
   transform: { '\\.ts$': ['@swc/jest', swcOptions] },
   setupFiles: ['<rootDir>/test/support/jest-setup.js'],
-  moduleNameMapper,
+  // A lazy import names the compiled file.
+  moduleNameMapper: { ...moduleNameMapper, '^(\\.{1,2}/.*)\\.js$': ['$1.js', '$1'] },
 });
 
 module.exports = {

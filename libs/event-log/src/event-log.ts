@@ -3,6 +3,7 @@ import { Artifacts } from './artifacts';
 import type { Claims } from './claims';
 import { openDatabase, type Database, type DatabaseLocation } from './database';
 import { Directory } from './directory';
+import { grantServiceRole } from './grants';
 import { Outbox } from './outbox';
 import { StreamReader } from './reader';
 import { sweep, type SweepOptions } from './sweeper';
@@ -42,6 +43,10 @@ export class EventLog implements Database {
   /** Fails while the database cannot be reached. */
   async ping(): Promise<void> {
     await this.dataSource.query('SELECT 1');
+  }
+
+  grantServiceRole(role: string): Promise<void> {
+    return grantServiceRole(this.dataSource, role);
   }
 
   async canRewriteEvents(): Promise<boolean> {

@@ -4,7 +4,6 @@ export * from './chain-check';
 export { describeDatabase } from './database';
 export type { ListFilter, ListPage, ListRow } from './directory';
 export * from './event-log';
-export * from './grants';
 export * from './outage';
 export { eventMessage, wakeMessage, type Outbox, type OutboxMessage } from './outbox';
 export type { Projection } from './projection';

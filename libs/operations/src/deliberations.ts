@@ -89,9 +89,12 @@ export class Deliberations {
   /** Submits, finishes whatever is unfinished, and waits. Some process must be running the stages. */
   async deliberate(workflow: string, input: unknown, options?: SubmitOptions): Promise<Result> {
     const { id, created } = await patiently(this.platform, () => this.submit(workflow, input, options));
-    if (created) return this.settled(id);
-    const deliberation = await patiently(this.platform, () => this.wake(id));
-    return statusOf(deliberation) === 'running' ? this.settled(id) : resultOf(await this.viewOf(deliberation));
+    return created ? this.settled(id) : this.awaken(id);
+  }
+
+  /** Retries a failed deliberation, or wakes an interrupted one, and waits. */
+  async finish(id: string): Promise<Result> {
+    return (await this.retry(id)) ? this.settled(id) : this.awaken(id);
   }
 
   /** Waits until the deliberation is no longer running. */
@@ -193,6 +196,11 @@ export class Deliberations {
 
   async countRunnable(): Promise<number> {
     return (await this.platform.log()).directory.countRunning();
+  }
+
+  private async awaken(id: string): Promise<Result> {
+    const deliberation = await patiently(this.platform, () => this.wake(id));
+    return statusOf(deliberation) === 'running' ? this.settled(id) : resultOf(await this.viewOf(deliberation));
   }
 
   private async change(

@@ -6,7 +6,7 @@ export type { Problem, VerifyReport } from './audit/verdict';
 export type { VerifyOptions } from './audit/verify';
 export type { CheckResult } from './check';
 export type { ListQuery, Moment, Submitted } from './deliberations';
-export type { AccessRow, Hold, ListPage, ListRow } from '#event-log';
+export { readPublicKey, type AccessRow, type Hold, type ListPage, type ListRow } from '#event-log';
 export { Platform, type Mode } from './platform';
 export { loadSettings, type SettingsFlags } from './settings/load';
 export type { Settings } from './settings/schema';

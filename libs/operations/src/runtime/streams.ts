@@ -113,7 +113,7 @@ export class Streams implements Journal {
         `the record of ${id} is damaged at event ${damaged.sequence}: run 'consilium verify ${id}'`,
       );
     const events = links.map(eventOf);
-    const [first, ...rest] = events as [RecordedEvent, ...RecordedEvent[]];
+    const first = events[0] as RecordedEvent;
     const { workflow, version, pins } = first.data as Opening;
     const opened = openDeliberation(
       id,
@@ -121,7 +121,7 @@ export class Streams implements Journal {
       first,
       await this.log.artifacts.load(pins),
     );
-    const deliberation = applyEvents(opened, rest);
+    const deliberation = applyEvents(opened, events.slice(1));
     this.stored.set(deliberation, { head: headOf(links), events });
     return deliberation;
   }

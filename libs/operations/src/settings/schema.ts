@@ -20,6 +20,7 @@ export const platformSettingsSchema = z.strictObject({
   bundle: z.string().min(1).optional(),
   /** Intake pauses while this many deliberations are runnable. */
   maxOpen: z.int().positive().default(256),
+  logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
   audit: auditSettingsSchema.prefault({}),
   gateway: gatewaySettingsSchema.prefault({}),
   kafka: kafkaSettingsSchema.prefault({}),

@@ -1,5 +1,5 @@
 import type { ZodType } from 'zod';
-import type { Pinned, Workflow } from '#engine';
+import type { NewEvent, Pinned, Workflow } from '#engine';
 import type { Platform } from '../platform';
 import type { DeliberationView } from '../views';
 
@@ -20,7 +20,7 @@ export interface ReportStyle {
 /** Everything that the platform needs of a workflow beyond its pure rules. */
 export interface WorkflowRegistration<State = unknown, Options = unknown, Input = unknown> {
   /** Oldest first. New deliberations use the last. */
-  readonly versions: readonly Workflow<State, never, Input>[];
+  readonly versions: readonly Workflow<State, NewEvent, Input>[];
   /** The workflow's own settings: a strict object in which every key has a default. */
   readonly optionsSchema: ZodType<Options>;
   /** Named sets of options. The key `$settings` holds overrides of the platform's settings. */

@@ -1,0 +1,62 @@
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import { UsageError } from '#engine';
+import type { ErasureReport, ErasureTarget, SettingsFlags } from '#operations';
+import {
+  actor,
+  addFormatOption,
+  addSettingsOptions,
+  counted,
+  oneLine,
+  print,
+  printJson,
+  warn,
+  withPlatform,
+} from '../common';
+
+interface EraseFlags extends SettingsFlags {
+  readonly format: 'table' | 'jsonl';
+  readonly patient?: string;
+  readonly yes?: boolean;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('erase')
+    .description("remove a case's or a patient's content for good; the record stays verifiable")
+    .argument('[case-id]', 'the case, with all its deliberations, forks and live observations')
+    .option('--patient <id>', "all of this patient's cases")
+    .option('--yes', 'do not ask')
+    .action(erase);
+  addFormatOption(command, ['table', 'jsonl']);
+  addSettingsOptions(command);
+}
+
+async function erase(caseId: string | undefined, flags: EraseFlags): Promise<void> {
+  if ((caseId === undefined) === (flags.patient === undefined))
+    throw new UsageError('give either a case id or --patient');
+  const target: ErasureTarget = caseId === undefined ? { patientId: String(flags.patient) } : { caseId };
+  await withPlatform(flags, {}, async ({ audit }) => {
+    if (!flags.yes && !(await confirm(await audit.planErasure(target)))) return warn('Nothing was erased.');
+    const report = await audit.erase(target, actor());
+    if (flags.format === 'jsonl') return printJson(report);
+    print(`Erased ${describe(report)}.\nErasure cannot reach:`);
+    report.beyondReach.forEach((place) => print(`  - ${place}`));
+  });
+}
+
+function describe({ deliberationIds, caseIds }: ErasureReport): string {
+  return oneLine(
+    `${counted(deliberationIds.length, 'deliberation')} of ${counted(caseIds.length, 'case')} (${caseIds.join(', ')})`,
+  );
+}
+
+async function confirm(plan: ErasureReport): Promise<boolean> {
+  if (!process.stdin.isTTY) throw new UsageError(`this would erase ${describe(plan)} for good. Add --yes to go ahead.`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await terminal.question(`Erase ${describe(plan)} for good? [y/N] `)).trim());
+  } finally {
+    terminal.close();
+  }
+}

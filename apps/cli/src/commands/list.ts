@@ -1,0 +1,134 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { ListQuery, ListRow, SettingsFlags } from '#operations';
+import {
+  actor,
+  addFormatOption,
+  addSettingsOptions,
+  percent,
+  positiveInteger,
+  print,
+  printJson,
+  table,
+  warn,
+  withPlatform,
+} from '../common';
+
+interface ListFlags extends Omit<SettingsFlags, 'workflow'>, ListQuery {
+  readonly format: 'table' | 'jsonl' | 'csv';
+  readonly patient?: string;
+  readonly case?: string;
+  readonly forks?: boolean;
+  readonly all?: boolean;
+}
+
+const DEFAULT_LIMIT = 50;
+const PAGE_SIZE = 1000;
+const CSV_FIELDS = [
+  'deliberationId',
+  'caseId',
+  'patientId',
+  'workflow',
+  'status',
+  'risk',
+  'headline',
+  'dissent',
+  'panel',
+  'review',
+  'forkOf',
+  'openedAt',
+] as const;
+
+export function register(program: Command): void {
+  const command = program
+    .command('list')
+    .description('find deliberations, newest first')
+    .option('--patient <id>', "only this patient's")
+    .option('--case <id>', "only this case's")
+    .option('--workflow <name>', 'only those of mortality, diagnosis or board')
+    .addOption(
+      new Option('--status <status>', 'only those in this state').choices([
+        'running',
+        'waiting',
+        'completed',
+        'failed',
+        'erased',
+      ]),
+    )
+    .option('--min-risk <fraction>', 'only a risk of at least this, from 0 to 1', fraction)
+    .option('--max-risk <fraction>', 'only a risk of at most this', fraction)
+    .option('--dissent', 'only where a doctor dissented')
+    .option('--department <name>', 'only where this department sat')
+    .option('--forks', 'include what-if forks')
+    .option('--limit <n>', `at most this many (default: ${DEFAULT_LIMIT} in a table, else all)`, positiveInteger)
+    .addOption(new Option('--all', 'no limit').conflicts('limit'))
+    .action(list);
+  addFormatOption(command, ['table', 'jsonl', 'csv']);
+  addSettingsOptions(command);
+}
+
+function fraction(text: string): number {
+  const value = Number(text);
+  if (!text.trim() || !(value >= 0 && value <= 1))
+    throw new InvalidArgumentError('Expected a number from 0 to 1, such as 0.3.');
+  return value;
+}
+
+async function list(flags: ListFlags): Promise<void> {
+  const { workflow, status, minRisk, maxRisk, dissent, department, format } = flags;
+  const query = {
+    workflow,
+    status,
+    minRisk,
+    maxRisk,
+    dissent,
+    department,
+    patientId: flags.patient,
+    caseId: flags.case,
+    includeForks: flags.forks,
+  };
+  const printPage = await pagePrinter(format);
+
+  await withPlatform(flags, {}, async (platform) => {
+    let left = flags.limit ?? (format === 'table' && !flags.all ? DEFAULT_LIMIT : Infinity);
+    let cursor: string | undefined;
+    do {
+      const page = await platform.deliberations.list({ ...query, cursor, limit: Math.min(left, PAGE_SIZE) });
+      if (page.rows.length === 0) warn('No deliberation matches.');
+      else printPage(page.rows);
+      left -= page.rows.length;
+      cursor = page.nextCursor;
+    } while (cursor && left > 0);
+    if (cursor) warn('There are more: use --limit or --all.');
+    await platform.audit.logAccess(actor(), 'list');
+  });
+}
+
+async function pagePrinter(format: ListFlags['format']): Promise<(rows: readonly ListRow[]) => void> {
+  if (format === 'jsonl') return (rows) => rows.forEach(printJson);
+  if (format === 'table') {
+    const heading = ['DELIBERATION', 'CASE', 'WORKFLOW', 'STATUS', 'RISK', 'RESULT', 'OPENED (UTC)', 'NOTES'];
+    return (rows) => print(table([heading, ...rows.map(cellsOf)]));
+  }
+  const { csvLine } = await import('#ehr');
+  print(csvLine(CSV_FIELDS));
+  return (rows) => rows.forEach((row) => print(csvLine(CSV_FIELDS.map((field) => row[field]))));
+}
+
+function cellsOf(row: ListRow): (string | undefined)[] {
+  const notes = [
+    row.forkOf && `fork of ${row.forkOf.slice(0, 8)}`,
+    row.dissent && 'dissent',
+    row.review && `review: ${row.review}`,
+  ];
+  const opened = row.openedAt.slice(0, 16).replace('T', ' ');
+  return [
+    row.deliberationId.slice(0, 8),
+    row.caseId,
+    row.workflow,
+    row.status,
+    percent(row.risk),
+    row.headline?.slice(0, 40),
+    opened,
+    notes.filter(Boolean).join(', '),
+  ];
+}

@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { mapConcurrently, UsageError } from '#engine';
+import type { Platform, SettingsFlags } from '#operations';
+import { addFormatOption, addSettingsOptions, ID_HELP, progressBar, warn, withPlatform, type Format } from '../common';
+import { resultPrinter } from '../result-printer';
+
+interface RetryFlags extends SettingsFlags {
+  readonly format: Format;
+  readonly all?: boolean;
+}
+
+const PAGE_SIZE = 1000;
+
+export function register(program: Command): void {
+  const command = program
+    .command('retry')
+    .description('go on with failed or interrupted deliberations, from the step where they stopped')
+    .argument('[id...]', ID_HELP)
+    .option('--all', 'every one that is failed or unfinished')
+    .action(retry);
+  addFormatOption(command, ['table', 'jsonl', 'csv', 'fhir']);
+  addSettingsOptions(command);
+}
+
+async function retry(references: string[], flags: RetryFlags): Promise<void> {
+  if (references.length > 0 === Boolean(flags.all))
+    throw new UsageError('say what to retry: deliberation ids, or --all');
+  await withPlatform(flags, { stages: 'unless-streaming' }, async (platform) => {
+    const { deliberations } = platform;
+    const ids = flags.all
+      ? await unfinished(platform)
+      : await Promise.all(references.map((text) => deliberations.resolve(text)));
+    if (ids.length === 0) return warn('Nothing has failed, and nothing is unfinished.');
+
+    const printer = await resultPrinter(platform, { format: flags.format, reports: ids.length === 1 });
+    const progress = progressBar('Retrying', ids.length);
+    try {
+      for await (const result of mapConcurrently(ids, platform.settings.maxOpen, (id) => deliberations.finish(id))) {
+        await printer.print(result);
+        progress.tick();
+        if (result.status !== 'failed') continue;
+        warn(`failed: case ${result.caseId}: ${result.error}`);
+        process.exitCode = 1;
+      }
+    } finally {
+      progress.stop();
+    }
+  });
+}
+
+/** Oldest first. */
+async function unfinished({ deliberations, workflows }: Platform): Promise<string[]> {
+  const ids: string[] = [];
+  for (const workflow of workflows.names) {
+    for (const status of ['running', 'failed'] as const) {
+      let cursor: string | undefined;
+      do {
+        const page = await deliberations.list({ workflow, status, includeForks: true, limit: PAGE_SIZE, cursor });
+        ids.push(...page.rows.map(({ deliberationId }) => deliberationId));
+        cursor = page.nextCursor;
+      } while (cursor);
+    }
+  }
+  return [...new Set(ids)].reverse();
+}

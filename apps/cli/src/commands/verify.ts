@@ -1,0 +1,107 @@
+import { readFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { InputError, messageOf, NotFoundError, UsageError } from '#engine';
+import type { Platform, SettingsFlags, VerifyOptions, VerifyReport } from '#operations';
+import {
+  addFormatOption,
+  addSettingsOptions,
+  counted,
+  ID_HELP,
+  oneLine,
+  print,
+  printJson,
+  progressBar,
+  warn,
+  withPlatform,
+} from '../common';
+
+interface VerifyFlags extends SettingsFlags {
+  readonly format: 'table' | 'jsonl';
+  readonly all?: boolean;
+  readonly file?: string;
+  readonly key?: string;
+  readonly deep?: boolean;
+}
+
+const UUID_LENGTH = 36;
+
+export function register(program: Command): void {
+  const command = program
+    .command('verify')
+    .description('prove that the record is unaltered, and name the first bad event if it is not')
+    .argument('[id...]', ID_HELP)
+    .option('--all', 'every deliberation in the log')
+    .option('--file <export>', 'an exported file; needs no database')
+    .option('--key <pem>', 'the public key that must have signed')
+    .option('--deep', 'also run the ONNX models again, and compare')
+    .addHelpText(
+      'after',
+      '\nIt checks each hash chain and the signed checkpoints, and derives every event again\nfrom the recorded results. It calls no language model.',
+    )
+    .action(verify);
+  addFormatOption(command, ['table', 'jsonl']);
+  addSettingsOptions(command);
+}
+
+async function verify(references: string[], flags: VerifyFlags): Promise<void> {
+  if ([references.length > 0, flags.all, flags.file].filter(Boolean).length !== 1) {
+    throw new UsageError('say what to verify: deliberation ids, --all, or --file');
+  }
+  await withPlatform(flags, {}, async (platform) => {
+    const { readPublicKey } = await import('#operations');
+    const options = { deep: flags.deep, key: flags.key === undefined ? undefined : readPublicKey(flags.key) };
+    const report = await (flags.file
+      ? verifyFile(platform, flags.file, options)
+      : verifyLog(platform, references, options));
+    if (flags.format === 'jsonl') printJson(report);
+    else printVerdict(report);
+    report.notes.forEach((note) => warn(`note: ${note}`));
+    if (!report.ok) process.exitCode = 1;
+  });
+}
+
+async function verifyLog(
+  platform: Platform,
+  references: readonly string[],
+  options: VerifyOptions,
+): Promise<VerifyReport> {
+  const resolve = (reference: string): Promise<string> =>
+    platform.deliberations.resolve(reference).catch((error: unknown) => {
+      // The checkpoints may still know of a stream that has been removed.
+      if (error instanceof NotFoundError && /^[0-9a-f-]+$/.test(reference) && reference.length === UUID_LENGTH)
+        return reference;
+      throw error;
+    });
+  const ids = references.length > 0 ? await Promise.all(references.map(resolve)) : undefined;
+  const progress = progressBar('Verifying', ids?.length);
+  return platform.audit.verify({ ...options, ids, onProgress: progress.tick }).finally(progress.stop);
+}
+
+async function verifyFile(platform: Platform, file: string, options: VerifyOptions): Promise<VerifyReport> {
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw new UsageError(`cannot read ${file}: ${messageOf(error)}`);
+  });
+  try {
+    // PowerShell writes redirected text as UTF-16.
+    const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+    return await platform.audit.verifyExport(JSON.parse(text), options);
+  } catch (error) {
+    throw new InputError(`${file} does not verify: ${messageOf(error)}`);
+  }
+}
+
+function printVerdict(report: VerifyReport): void {
+  for (const { deliberationId, sequence, difference } of report.problems) {
+    print(oneLine(`BAD ${deliberationId ? `${deliberationId}, event ${sequence}: ` : ''}${difference}`));
+  }
+  if (report.problemCount > report.problems.length) print(`and ${report.problemCount - report.problems.length} more`);
+  const counts = `${report.derived} derived again, ${report.erased} erased, ${report.notCheckpointed} not yet checkpointed`;
+  const read = [
+    counted(report.events, 'event'),
+    report.checkpoints && counted(report.checkpoints, 'checkpoint'),
+    report.rerun && `${counted(report.rerun, 'model run')} repeated`,
+  ];
+  print(
+    `${report.ok ? 'Verified' : `NOT verified, ${counted(report.problemCount, 'problem')}`}: ${counts} (${read.filter(Boolean).join(', ')}).`,
+  );
+}

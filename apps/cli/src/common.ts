@@ -1,0 +1,3 @@
+export * from './flags';
+export * from './output';
+export * from './with-platform';

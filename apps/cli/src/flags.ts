@@ -1,0 +1,36 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+export type Format = 'table' | 'jsonl' | 'csv' | 'fhir';
+
+export const ID_HELP = 'a deliberation id, a unique prefix of one, or a case id';
+
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Expected a whole number, 1 or more.');
+  return Number(text);
+}
+
+/** For commands that only need to find the log. */
+export function addConfigOption(command: Command): Command {
+  return command.option('--config <file>', 'the settings file (default: consilium.yaml)');
+}
+
+export function addSettingsOptions(command: Command): Command {
+  return addConfigOption(
+    command
+      .option('--preset <name>', 'a named set of settings, such as paper')
+      .option('--set <key=value>', 'change one setting; may be repeated', collect)
+      .option('--bundle <dir>', 'the model bundle (default: the shipped one)')
+      .option('--concurrency <n>', 'model calls in flight', positiveInteger),
+  );
+}
+
+/** The first format is the default. */
+export function addFormatOption(command: Command, formats: readonly string[]): Command {
+  return command.addOption(
+    new Option('--format <format>', 'how results are written').choices(formats).default(formats[0]),
+  );
+}

@@ -1,0 +1,86 @@
+import { printable } from '#engine';
+import type { Moment, Platform, Result } from '#operations';
+import type { Format } from './flags';
+import { oneLine, percent, print, printJson, reportStyle } from './output';
+
+export interface ResultPrinter {
+  print(result: Result): Promise<void>;
+}
+
+export interface PrinterOptions {
+  readonly format: Format;
+  /** A table shows each whole report, in place of a line each. */
+  readonly reports?: boolean;
+  readonly moment?: Moment;
+}
+
+const COLUMNS = { case: 16, risk: 7, verdict: 9, rounds: 6, deliberation: 12, departments: 0 };
+
+/** Writes results one by one, so that a long run shows each as it comes. */
+export async function resultPrinter(
+  platform: Platform,
+  { format, reports, moment }: PrinterOptions,
+): Promise<ResultPrinter> {
+  const printWith = (write: (result: Result) => void): ResultPrinter => ({
+    print: (result) => Promise.resolve(write(result)),
+  });
+  if (format === 'jsonl') return printWith(printJson);
+  if (format === 'table' && reports) return { print: (result) => printReport(platform, result, moment) };
+  if (format === 'table') {
+    print(row(Object.keys(COLUMNS).map((name) => name.toUpperCase())));
+    return printWith((result) => print(row(cellsOf(result))));
+  }
+
+  const { RESULT_CSV_HEADER, resultCsvLine, resultToFhir } = await import('#ehr');
+  if (format === 'csv') {
+    print(RESULT_CSV_HEADER);
+    return printWith((result) => print(resultCsvLine(result)));
+  }
+  return {
+    async print(result) {
+      const rows = result.deliberationId ? await (await platform.log()).directory.rows([result.deliberationId]) : [];
+      const { updatedAt = new Date().toISOString(), patientId, encounterId } = rows[0] ?? {};
+      printJson(resultToFhir(result, { recordedAt: updatedAt, patientId, encounterId }));
+    },
+  };
+}
+
+async function printReport(platform: Platform, result: Result, moment?: Moment): Promise<void> {
+  if (!result.deliberationId || result.status === 'erased') {
+    return print(`${oneLine(result.caseId && `Case ${result.caseId}: `)}${result.status}. ${oneLine(result.error)}\n`);
+  }
+  const view = await platform.deliberations.view(result.deliberationId, moment);
+  print(platform.workflows.get(view.opening.workflow).report(view, reportStyle()).trimEnd());
+  if (view.opening.forkOf) print(`This is a what-if fork of ${view.opening.forkOf}, and not the case's result.`);
+  for (const { decision, reviewer, time, note } of view.reviews) {
+    print(
+      printable(
+        `Review: ${reviewer} ${decision === 'agree' ? 'agreed' : 'overrode it'} on ${time}${note && `: ${note}`}`,
+      ),
+    );
+  }
+  print('');
+}
+
+function cellsOf(result: Result): string[] {
+  const { caseId, status, risk, panelVerdict, rounds, deliberationId, departments, discordant, error } = result;
+  const id = deliberationId?.slice(0, 8);
+  if (status !== 'completed') return [caseId, '', status, '', id, error].map(oneLine);
+  const verdict = typeof panelVerdict === 'string' ? `${panelVerdict}${discordant ? ' (!)' : ''}` : '';
+  return [
+    caseId,
+    percent(risk),
+    verdict,
+    rounds as number | undefined,
+    id,
+    (departments as string[] | undefined)?.join(', '),
+  ].map(oneLine);
+}
+
+function row(cells: readonly string[]): string {
+  const widths = Object.values(COLUMNS);
+  return cells
+    .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+    .join('  ')
+    .trimEnd();
+}

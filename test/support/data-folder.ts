@@ -1,0 +1,46 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { sha256 } from '#engine';
+import { projectRoot } from './project-root';
+
+const scratchFolders: string[] = [];
+
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'consilium-test-'));
+  scratchFolders.push(folder);
+  return folder;
+}
+
+function removeScratchFolders(): void {
+  scratchFolders.splice(0).forEach((folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+}
+
+// Under jest a test file's `process` never exits.
+if (typeof afterAll === 'function') afterAll(removeScratchFolders);
+else process.on('exit', removeScratchFolders);
+
+/** The environment without any setting of the developer's own. */
+export function cleanEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('CONSILIUM_')));
+}
+
+/** Fills a data folder with an empty log. Creating one takes seconds, so it is made once and copied. */
+export async function prepareDataFolder(dataDir: string): Promise<void> {
+  const migrations = join(projectRoot, 'libs/event-log/src/migrations');
+  const schema = readdirSync(migrations).map((file) => readFileSync(join(migrations, file), 'utf8'));
+  const template = join(projectRoot, 'dist', `empty-log-${sha256(schema.join()).slice(0, 12)}`);
+  if (!existsSync(template)) {
+    const draft = mkdtempSync(`${template}-`);
+    const env = { ...cleanEnvironment(), CONSILIUM_DATA_DIR: draft };
+    await promisify(execFile)(process.execPath, [join(projectRoot, 'bin/consilium.js'), 'migrate'], {
+      env,
+      cwd: draft,
+    });
+    if (!existsSync(template)) renameSync(join(draft, 'log'), template);
+    rmSync(draft, { recursive: true });
+  }
+  cpSync(template, join(dataDir, 'log'), { recursive: true });
+}
