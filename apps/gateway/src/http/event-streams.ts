@@ -9,6 +9,8 @@ export const EVENT_STREAM = 'text/event-stream';
 
 /** Events are written by other processes too, so a stream asks the log. It asks less often while nothing happens. */
 const POLL_MILLISECONDS = { busy: 250, idle: 1000 };
+/** A costly filter is asked less often, so that a watcher takes little of the database's time from the stages. */
+const REST_PER_POLL = 10;
 /** Proxies commonly drop a connection that is silent for a minute. */
 const HEARTBEAT_MILLISECONDS = 15_000;
 
@@ -69,10 +71,16 @@ async function pump(
     wroteAt = Date.now();
     if (!response.write(text)) await once(response, 'drain', { signal });
   };
-  for (let messages = first; stillAllowed(); messages = await poll()) {
+  let messages = first;
+  let pollMilliseconds = 0;
+  while (stillAllowed()) {
     for (const { id, data } of messages)
       await write(`${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`);
     if (Date.now() - wroteAt > HEARTBEAT_MILLISECONDS) await write(':\n\n');
-    await sleep(messages.length > 0 ? POLL_MILLISECONDS.busy : POLL_MILLISECONDS.idle, undefined, { signal });
+    const pause = messages.length > 0 ? POLL_MILLISECONDS.busy : POLL_MILLISECONDS.idle;
+    await sleep(Math.max(pause, pollMilliseconds * REST_PER_POLL), undefined, { signal });
+    const startedAt = performance.now();
+    messages = await poll();
+    pollMilliseconds = performance.now() - startedAt;
   }
 }

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { ConflictError, InputError, NotFoundError, TooLargeError, UsageError } from '#engine';
+import { ConflictError, ErasedError, InputError, NotFoundError, TooLargeError, UsageError } from '#engine';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 
@@ -33,6 +33,7 @@ const STATUS_BY_ERROR = [
   [TooLargeError, 413],
   [InputError, 422],
   [NotFoundError, 404],
+  [ErasedError, 410],
   [ConflictError, 409],
   [UsageError, 400],
 ] as const;

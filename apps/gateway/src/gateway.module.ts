@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { type DynamicModule, Module } from '@nestjs/common';
+import { Platform } from '#operations';
+import { packageFile } from '#operations/package-files';
+import { Door } from './access/door';
+import { EventStreams } from './http/event-streams';
+import { describeRoutes } from './http/openapi';
+import { ActionsController } from './routes/actions.controller';
+import { AuditController } from './routes/audit.controller';
+import { ConsoleController } from './routes/console.controller';
+import { DeliberationsController } from './routes/deliberations.controller';
+import { GovernanceController } from './routes/governance.controller';
+import { IntakeController } from './routes/intake.controller';
+import { Reads } from './routes/reads';
+import { HEALTH, type HealthProbe, OPENAPI, ServiceController } from './routes/service.controller';
+
+const API_CONTROLLERS = [
+  IntakeController,
+  DeliberationsController,
+  ActionsController,
+  AuditController,
+  GovernanceController,
+  ServiceController,
+];
+
+export function openApiDocument(): Record<string, unknown> {
+  const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
+  return describeRoutes(API_CONTROLLERS, version);
+}
+
+@Module({ controllers: [...API_CONTROLLERS, ConsoleController], providers: [Reads] })
+export class GatewayModule {
+  static on(platform: Platform, door: Door, health: HealthProbe): DynamicModule {
+    let document: object | undefined;
+    return {
+      module: GatewayModule,
+      providers: [
+        { provide: Platform, useValue: platform },
+        { provide: Door, useValue: door },
+        { provide: EventStreams, useValue: new EventStreams(door, platform.settings.gateway.maxEventStreams) },
+        { provide: HEALTH, useValue: health },
+        { provide: OPENAPI, useValue: () => (document ??= openApiDocument()) },
+      ],
+    };
+  }
+}

@@ -1,0 +1,112 @@
+import { Controller, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { Platform, type Diff, type VerifyReport } from '#operations';
+import { Route, ValidBody, ValidQuery, Who } from '../http/endpoint';
+import { Reads } from './reads';
+import { diffSchema, flag, text, verifyReportSchema } from './schemas';
+
+const verifyQuery = z.strictObject({
+  deep: flag.optional().describe('Also run the ONNX models again.'),
+  key: z.base64().optional().describe("The public key that must have signed, as in an export's `publicKey`."),
+});
+type VerifyQuery = z.infer<typeof verifyQuery>;
+
+const exportQuery = z.strictObject({
+  id: z.union([text, z.array(text).max(100)]).describe('Repeat it for several deliberations.'),
+  format: z.enum(['json', 'html']).default('json'),
+});
+
+const exportFileSchema = z.looseObject({ format: z.string(), publicKey: z.string(), signature: z.string() });
+
+@Controller()
+export class AuditController {
+  constructor(
+    private readonly platform: Platform,
+    private readonly reads: Reads,
+  ) {}
+
+  @Route({
+    method: 'GET',
+    path: '/v1/deliberations/:id/verify',
+    access: ['read'],
+    summary: 'Prove one deliberation',
+    description: 'A record that does not verify still gives 200, with `ok` false and the first bad event.',
+    query: verifyQuery,
+    response: verifyReportSchema,
+  })
+  async verify(
+    @Who() who: string,
+    @Param('id') reference: string,
+    @ValidQuery() options: VerifyQuery,
+  ): Promise<VerifyReport> {
+    return this.platform.audit.verify({ ...options, ids: [await this.reads.open(who, 'verify', reference)] });
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/verify',
+    access: ['admin'],
+    summary: 'Prove the whole log',
+    query: verifyQuery,
+    response: verifyReportSchema,
+  })
+  async verifyAll(@Who() who: string, @ValidQuery() options: VerifyQuery): Promise<VerifyReport> {
+    await this.reads.log(who, 'verify');
+    return this.platform.audit.verify(options);
+  }
+
+  @Route({
+    method: 'POST',
+    path: '/v1/verify',
+    access: ['read'],
+    summary: 'Prove an exported file',
+    query: verifyQuery,
+    body: z.unknown().describe('The signed file that `/v1/export` gave.'),
+    response: verifyReportSchema,
+  })
+  verifyFile(@ValidQuery() options: VerifyQuery, @ValidBody() file: unknown): Promise<VerifyReport> {
+    return this.platform.audit.verifyExport(file, options);
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/deliberations/:id/diff/:other',
+    access: ['read'],
+    summary: 'What differs between two deliberations',
+    response: diffSchema,
+  })
+  async diff(@Who() who: string, @Param('id') first: string, @Param('other') second: string): Promise<Diff> {
+    const { audit, deliberations } = this.platform;
+    return audit.diff(await deliberations.resolve(first), await deliberations.resolve(second), who);
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/export',
+    access: ['read'],
+    summary: 'Export deliberations, as a signed file or a printable report',
+    query: exportQuery,
+    response: exportFileSchema,
+    produces: { 'text/html': 'A self-contained report.' },
+  })
+  async export(
+    @Who() who: string,
+    @ValidQuery() { id, format }: z.infer<typeof exportQuery>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const ids = await Promise.all([id].flat().map((reference) => this.platform.deliberations.resolve(reference)));
+    const content = format === 'json' ? await this.platform.audit.export(ids, who) : await this.report(ids, who);
+    await reply
+      .type(format === 'json' ? 'application/json' : 'text/html; charset=utf-8')
+      .header('content-disposition', `attachment; filename="consilium-${ids[0]!.slice(0, 8)}.${format}"`)
+      .send(content);
+  }
+
+  private async report(ids: readonly string[], who: string): Promise<string> {
+    const { htmlReport } = await import('#operations/html-report/index');
+    const page = await htmlReport(this.platform, ids);
+    await this.platform.audit.logAccess(who, 'export', ids);
+    return page;
+  }
+}

@@ -1,0 +1,173 @@
+import { Controller, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { UsageError } from '#engine';
+import { Platform, resultOf, type DeliberationView, type Moment, type Result } from '#operations';
+import { Route, ValidQuery, Who } from '../http/endpoint';
+import { EVENT_STREAM, EventStreams, wantsStream } from '../http/event-streams';
+import { Reads } from './reads';
+import {
+  eventSchema,
+  flag,
+  moment,
+  pageFields,
+  pageOf,
+  resultSchema,
+  rowSchema,
+  snapshotSchema,
+  statusSchema,
+  text,
+} from './schemas';
+
+const risk = z.coerce.number().min(0).max(1);
+const listQuery = z.strictObject({
+  ...z
+    .object({
+      workflow: text,
+      status: statusSchema,
+      caseId: text,
+      patientId: text,
+      minRisk: risk,
+      maxRisk: risk,
+      dissent: flag,
+      department: text,
+      forkOf: z.guid(),
+      includeForks: flag,
+    })
+    .partial().shape,
+  ...pageFields,
+});
+
+const momentQuery = z.strictObject({
+  until: z.coerce.number().int().min(1).optional().describe('The sequence number of the last event to fold in.'),
+  asOf: moment.optional(),
+});
+type MomentQuery = z.infer<typeof momentQuery>;
+
+const eventsQuery = z.strictObject({
+  after: z.coerce.number().int().min(0).default(0).describe('Only events with a higher sequence number.'),
+  limit: z.coerce.number().int().min(1).max(10_000).default(1000),
+});
+
+@Controller()
+export class DeliberationsController {
+  constructor(
+    private readonly platform: Platform,
+    private readonly reads: Reads,
+    private readonly streams: EventStreams,
+  ) {}
+
+  @Route({
+    method: 'GET',
+    path: '/v1/deliberations',
+    access: ['read'],
+    summary: 'List deliberations, newest first',
+    query: listQuery,
+    response: pageOf(rowSchema),
+    produces: { [EVENT_STREAM]: 'The page, and the whole page again whenever it changes.' },
+  })
+  async list(
+    @Who() who: string,
+    @ValidQuery() query: z.infer<typeof listQuery>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    if (query.workflow) this.platform.workflows.get(query.workflow);
+    await this.reads.log(who, 'list');
+    if (!wantsStream(reply.request)) return reply.send(await this.platform.deliberations.list(query));
+    let sent: string | undefined;
+    await this.streams.serve(reply, async () => {
+      const page = await this.platform.deliberations.list(query);
+      const before = sent;
+      sent = JSON.stringify(page);
+      return sent === before ? [] : [{ data: page }];
+    });
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/deliberations/:id',
+    access: ['read'],
+    summary: "A deliberation's result",
+    query: momentQuery,
+    response: resultSchema,
+  })
+  async show(@Who() who: string, @Param('id') reference: string, @ValidQuery() query: MomentQuery): Promise<Result> {
+    const at = momentOf(query);
+    return this.platform.deliberations.result(await this.reads.open(who, 'show', reference, at), at);
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/deliberations/:id/events',
+    access: ['read'],
+    summary: "A deliberation's events, with the exact prompts, answers and passages",
+    query: eventsQuery,
+    response: z.object({ events: z.array(eventSchema), nextAfter: z.number().optional() }),
+    produces: {
+      [EVENT_STREAM]: 'Each event, past and then live, with its sequence number as id. Last-Event-ID resumes.',
+    },
+  })
+  async events(
+    @Who() who: string,
+    @Param('id') reference: string,
+    @ValidQuery() query: z.infer<typeof eventsQuery>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const id = await this.reads.open(who, 'events', reference);
+    if (!wantsStream(reply.request)) {
+      const found = await this.platform.deliberations.events(id, query);
+      const events = found.slice(0, query.limit);
+      return reply.send({ events, nextAfter: found.length > events.length ? events.at(-1)?.sequence : undefined });
+    }
+    let after = lastEventId(reply.request.headers['last-event-id']) ?? query.after;
+    await this.streams.serve(reply, async () => {
+      const events = await this.platform.deliberations.events(id, { after });
+      after = events.at(-1)?.sequence ?? after;
+      return events.map((event) => ({ id: event.sequence, data: event }));
+    });
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/deliberations/:id/replay',
+    access: ['read'],
+    summary: 'A deliberation as it stood at any event',
+    description: 'Calls no model. An erased deliberation gives 410.',
+    query: momentQuery,
+    response: snapshotSchema,
+  })
+  async replay(@Who() who: string, @Param('id') reference: string, @ValidQuery() query: MomentQuery): Promise<object> {
+    const at = momentOf(query);
+    return snapshotOf(await this.platform.deliberations.view(await this.reads.open(who, 'replay', reference, at), at));
+  }
+}
+
+function momentOf({ until, asOf }: MomentQuery): Moment {
+  return { until, asOf: asOf === undefined ? undefined : new Date(asOf) };
+}
+
+function lastEventId(header: string | string[] | undefined): number | undefined {
+  if (!header) return undefined;
+  if (!/^\d+$/.test(String(header))) throw new UsageError("Last-Event-ID must be an event's sequence number.");
+  return Number(header);
+}
+
+function snapshotOf(view: DeliberationView): object {
+  const { id, opening, pinned, status, usage, failure, reviews, waitingOn, events } = view;
+  const { workflow, version, subject, forkOf, pins } = opening;
+  // A state may hold its pins, which are large and the same at every event.
+  const state = Object.fromEntries(Object.entries(view.state as object).filter(([, value]) => value !== pinned));
+  const progress = { sequence: events.length, status, usage, failure, reviews, waitingOn };
+  return {
+    id,
+    workflow,
+    version,
+    subject,
+    forkOf,
+    ...progress,
+    pins,
+    settings: pinned.settings,
+    result: resultOf(view),
+    state,
+  };
+}

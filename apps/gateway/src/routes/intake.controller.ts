@@ -1,0 +1,85 @@
+import { Controller, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import { InputError, mapConcurrently } from '#engine';
+import { Platform } from '#operations';
+import { telemetry } from '#operations/resources/telemetry';
+import { Route, ValidBody, ValidQuery } from '../http/endpoint';
+import { acceptedSchema, text } from './schemas';
+
+const STORED_AT_ONCE = 32;
+
+const casesQuery = z.strictObject({ workflow: text.optional().describe('Default `mortality`.') });
+const acceptedCaseSchema = acceptedSchema.extend({ caseId: z.string() });
+const acceptedCasesSchema = acceptedCaseSchema.partial().extend({ deliberations: z.array(acceptedCaseSchema) });
+const acceptedFragmentSchema = z.object({
+  stays: z.array(z.object({ caseId: z.string(), stayId: z.string() })).readonly(),
+});
+
+export type AcceptedCases = z.infer<typeof acceptedCasesSchema>;
+
+@Controller()
+export class IntakeController {
+  constructor(private readonly platform: Platform) {}
+
+  @Route({
+    method: 'POST',
+    path: '/v1/cases',
+    access: ['submit'],
+    summary: 'Submit one case or several',
+    description:
+      'Answers once every case is committed to the log. Sending a case again is safe: it names the same deliberation. ' +
+      'For a single case, its fields also stand at the top level, and Location names its deliberation.',
+    query: casesQuery,
+    body: 'message',
+    status: 202,
+    response: acceptedCasesSchema,
+  })
+  async submitCases(
+    @ValidQuery() { workflow = 'mortality' }: z.infer<typeof casesQuery>,
+    @ValidBody() body: Buffer,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<AcceptedCases> {
+    const deliberations = await this.countingRefusals(() => this.store(workflow, body));
+    const [only] = deliberations.length === 1 ? deliberations : [];
+    if (only) reply.header('location', `deliberations/${only.deliberationId}`);
+    return { ...only, deliberations };
+  }
+
+  @Route({
+    method: 'POST',
+    path: '/v1/observations',
+    access: ['submit'],
+    summary: 'Add a fragment to a running stay',
+    description: 'Takes native JSON, FHIR R4 or HL7 v2. Fragments may come late, twice or out of order.',
+    body: 'message',
+    status: 202,
+    response: acceptedFragmentSchema,
+  })
+  async submitObservations(@ValidBody() body: Buffer): Promise<z.infer<typeof acceptedFragmentSchema>> {
+    const { acceptFragment } = await import('#operations/live/feed');
+    return this.countingRefusals(() => acceptFragment(this.platform, body));
+  }
+
+  private async store(workflow: string, body: Buffer): Promise<AcceptedCases['deliberations']> {
+    const { workflows, deliberations } = this.platform;
+    const inputs = await workflows.get(workflow).readMessage?.(body, this.platform);
+    if (!inputs) throw new InputError(`The ${workflow} workflow takes no cases by this route.`);
+    const accepted = [];
+    const submissions = mapConcurrently(inputs, STORED_AT_ONCE, async (input) => {
+      const { id, created } = await deliberations.submit(workflow, input);
+      return { deliberationId: id, caseId: workflows.current(workflow).subject(input).caseId, created };
+    });
+    for await (const submitted of submissions) accepted.push(submitted);
+    return accepted;
+  }
+
+  private async countingRefusals<Answer>(accept: () => Promise<Answer>): Promise<Answer> {
+    try {
+      return await accept();
+    } catch (error) {
+      if (error instanceof InputError) (await this.platform.use(telemetry)).flow.rejected({ source: 'http' });
+      throw error;
+    }
+  }
+}

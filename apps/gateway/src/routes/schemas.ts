@@ -1,0 +1,155 @@
+import { z } from 'zod';
+import { reviewSchema } from '#engine';
+import type { AccessRow, ErasureReport, Hold, ListRow, VerifyReport } from '#operations';
+
+// `satisfies` ties each schema to the type that the route returns, so the OpenAPI document cannot drift from it.
+
+export const flag = z.stringbool({ truthy: ['true', '1'], falsy: ['false', '0'] });
+/** An id or a name in a request. PostgreSQL cannot compare text that holds NUL. */
+export const text = z
+  .string()
+  .min(1)
+  .max(256)
+  .regex(/^[^\0]*$/, 'must not hold NUL');
+export const moment = z.iso.datetime({ offset: true }).describe('An ISO 8601 time with its zone.');
+export const pageFields = {
+  limit: z.coerce.number().int().min(1).max(1000).optional().describe('Default 50.'),
+  cursor: z
+    .string()
+    .regex(/^\d{1,18}$/, 'must be the nextCursor of a page')
+    .optional()
+    .describe('The `nextCursor` of the page before.'),
+};
+export const pageOf = (row: z.ZodType): z.ZodType =>
+  z.object({ rows: z.array(row), nextCursor: z.string().optional() });
+
+export const statusSchema = z.enum(['running', 'waiting', 'completed', 'failed', 'erased']);
+const tokens = z.object({ prompt: z.number(), completion: z.number() });
+
+export const acceptedSchema = z.object({
+  deliberationId: z.uuid(),
+  created: z.boolean().describe('False where the same deliberation existed already.'),
+});
+
+export const resultSchema = z
+  .looseObject({
+    caseId: z.string(),
+    deliberationId: z.uuid(),
+    status: statusSchema,
+    forkOf: z.uuid().optional(),
+    error: z.string().optional(),
+  })
+  .meta({
+    id: 'Result',
+    description:
+      "The line that the workflow's command prints with `--format jsonl`. Each workflow adds its own fields.",
+  });
+
+export const rowSchema = z
+  .object({
+    deliberationId: z.uuid(),
+    caseId: z.string().optional(),
+    patientId: z.string().optional(),
+    encounterId: z.string().optional(),
+    workflow: z.string(),
+    status: statusSchema,
+    forkOf: z.uuid().optional(),
+    openedAt: z.iso.datetime(),
+    updatedAt: z.iso.datetime(),
+    events: z.number(),
+    headline: z.string().optional(),
+    risk: z.number().optional(),
+    dissent: z.boolean().optional(),
+    departments: z.array(z.string()).optional(),
+    rounds: z.number().optional(),
+    panel: z.string().optional(),
+    tokens,
+    cost: z.number(),
+    review: reviewSchema.shape.decision.optional(),
+  })
+  .meta({ id: 'ListRow' }) satisfies z.ZodType<ListRow>;
+
+export const eventSchema = z
+  .object({
+    sequence: z.number(),
+    type: z.string(),
+    time: z.iso.datetime(),
+    key: z.string().nullable(),
+    data: z.unknown().describe('Null once erased.'),
+  })
+  .meta({ id: 'Event' });
+
+export const snapshotSchema = z
+  .object({
+    id: z.uuid(),
+    workflow: z.string(),
+    version: z.number(),
+    subject: z.object({ caseId: z.string(), patientId: z.string().optional(), encounterId: z.string().optional() }),
+    forkOf: z.uuid().optional(),
+    sequence: z.number().describe('The last event that is folded in.'),
+    status: statusSchema,
+    usage: tokens.extend({ cost: z.number(), calls: z.number() }),
+    failure: z.object({ step: z.string(), stage: z.string(), cause: z.string() }).optional(),
+    reviews: z.array(reviewSchema.extend({ time: z.iso.datetime() })).readonly(),
+    waitingOn: z.array(z.object({ step: z.string(), request: z.unknown() })).readonly(),
+    pins: z.record(z.string(), z.string()).describe('The digest of each pinned value.'),
+    settings: z.unknown(),
+    result: resultSchema,
+    state: z
+      .unknown()
+      .describe("The workflow's own state. It is internal, and may change with the workflow's version."),
+  })
+  .meta({ id: 'Snapshot' });
+
+export const verifyReportSchema = z
+  .object({
+    ok: z.boolean(),
+    derived: z.number(),
+    erased: z.number(),
+    notCheckpointed: z.number(),
+    events: z.number(),
+    checkpoints: z.number(),
+    rerun: z.number(),
+    problems: z.array(
+      z.object({ deliberationId: z.string().optional(), sequence: z.number().optional(), difference: z.string() }),
+    ),
+    problemCount: z.number(),
+    notes: z.array(z.string()),
+  })
+  .meta({ id: 'Verification' }) satisfies z.ZodType<VerifyReport>;
+
+const differences = z.array(
+  z.object({ path: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }),
+);
+const steps = z.array(z.string());
+
+export const diffSchema = z
+  .object({
+    before: resultSchema,
+    after: resultSchema,
+    input: differences,
+    pinned: differences,
+    result: differences,
+    steps: z.object({ same: steps, changed: steps, dropped: steps }),
+  })
+  .meta({ id: 'Diff' });
+
+export const erasureSchema = z.object({
+  caseIds: z.array(z.string()),
+  deliberationIds: z.array(z.uuid()),
+  beyondReach: z.array(z.string()).describe('Where copies may remain.'),
+}) satisfies z.ZodType<ErasureReport>;
+
+export const holdSchema = z.object({
+  caseId: z.string(),
+  placedAt: z.iso.datetime(),
+  placedBy: z.string(),
+  reason: z.string().optional(),
+}) satisfies z.ZodType<Hold>;
+
+export const accessSchema = z.object({
+  time: z.iso.datetime(),
+  actor: z.string(),
+  action: z.string(),
+  deliberationId: z.uuid().optional(),
+}) satisfies z.ZodType<AccessRow>;

@@ -1,0 +1,123 @@
+import { Controller, Inject, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { Platform } from '#operations';
+import { telemetry } from '#operations/resources/telemetry';
+import type { Health } from '#telemetry';
+import { ROLES } from '../access/api-keys';
+import { Door } from '../access/door';
+import { Route } from '../http/endpoint';
+
+export const HEALTH = Symbol('health');
+export const OPENAPI = Symbol('openapi');
+
+export type HealthProbe = () => Health | Promise<Health>;
+
+const healthSchema = z
+  .object({ live: z.boolean(), ready: z.boolean(), problems: z.array(z.string()) })
+  .meta({ id: 'Health' });
+const sessionSchema = z.object({
+  needsKey: z.boolean(),
+  caller: z
+    .object({ name: z.string(), roles: z.array(z.enum(ROLES)).readonly() })
+    .optional()
+    .describe('Absent without a valid key.'),
+  maxBodyBytes: z.number(),
+});
+const workflowsSchema = z.object({
+  workflows: z.array(z.object({ name: z.string(), version: z.number(), presets: z.array(z.string()) })),
+});
+
+/** What the gateway says about itself. None of it concerns a patient. */
+@Controller()
+export class ServiceController {
+  constructor(
+    private readonly platform: Platform,
+    private readonly door: Door,
+    @Inject(HEALTH) private readonly health: HealthProbe,
+    @Inject(OPENAPI) private readonly describe: () => object,
+  ) {}
+
+  @Route({
+    method: 'GET',
+    path: '/healthz',
+    access: 'public',
+    summary: 'Alive, or 503 where only a restart will help',
+    response: healthSchema,
+  })
+  healthz(@Res() reply: FastifyReply): Promise<void> {
+    return this.probe(reply, 'live');
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/readyz',
+    access: 'public',
+    summary: 'Ready for work, or 503',
+    response: healthSchema,
+  })
+  readyz(@Res() reply: FastifyReply): Promise<void> {
+    return this.probe(reply, 'ready');
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/metrics',
+    access: 'public',
+    summary: 'Metrics',
+    produces: { 'text/plain': "Prometheus's text format." },
+  })
+  async metrics(@Res() reply: FastifyReply): Promise<void> {
+    const monitor = await this.platform.use(telemetry);
+    await reply.type(monitor.contentType).send(await monitor.scrape());
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/openapi.json',
+    access: 'public',
+    summary: 'This document',
+    response: z.looseObject({ openapi: z.string() }),
+  })
+  openapi(): object {
+    return this.describe();
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/session',
+    access: 'public',
+    summary: 'Whether keys are on, and whose key this is',
+    response: sessionSchema,
+  })
+  session(@Req() { headers }: FastifyRequest): z.infer<typeof sessionSchema> {
+    return {
+      needsKey: this.door.needsKey,
+      caller: this.door.identify(headers),
+      maxBodyBytes: this.platform.settings.gateway.maxBodyBytes,
+    };
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/v1/workflows',
+    access: [],
+    summary: 'The workflows and their presets',
+    response: workflowsSchema,
+  })
+  workflows(): z.infer<typeof workflowsSchema> {
+    const { workflows } = this.platform;
+    return {
+      workflows: workflows.names.map((name) => ({
+        name,
+        version: workflows.current(name).version,
+        presets: Object.keys(workflows.get(name).presets ?? {}),
+      })),
+    };
+  }
+
+  private async probe(reply: FastifyReply, aspect: 'live' | 'ready'): Promise<void> {
+    const health = await this.health();
+    await reply.status(health[aspect] ? 200 : 503).send(health);
+  }
+}

@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { createSecureContext } from 'node:tls';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { fastify, type FastifyInstance } from 'fastify';
+import { messageOf, UsageError } from '#engine';
+import type { Platform } from '#operations';
+import { telemetry } from '#operations/resources/telemetry';
+import type { GatewaySettings } from '#operations/settings/gateway';
+import { ApiKeys } from './access/api-keys';
+import { Door } from './access/door';
+import { isLoopback, localUrl } from './access/hosts';
+import { announceAddress } from './address-file';
+import { GatewayModule } from './gateway.module';
+import { EventStreams } from './http/event-streams';
+import { ProblemFilter } from './http/problem.filter';
+import type { HealthProbe } from './routes/service.controller';
+
+export interface Gateway {
+  readonly url: string;
+  stop(): Promise<void>;
+}
+
+/** The console may load and call nothing but this gateway, and no answer is cached. */
+const RESPONSE_HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'same-origin',
+  'cache-control': 'no-store',
+};
+/** For receiving a request. An answer may take longer. */
+const REQUEST_MILLISECONDS = 120_000;
+/** How long the requests in flight get once the gateway stops. */
+const DRAIN_MILLISECONDS = 5000;
+/** A case id of 256 characters, percent-encoded. */
+const LONGEST_PARAMETER = 256 * 9;
+
+export async function startGateway(platform: Platform, { health }: { health: HealthProbe }): Promise<Gateway> {
+  const { gateway: settings, dataDir } = platform.settings;
+  const { host, port } = settings;
+  const door = new Door(settings, new ApiKeys(platform.settings));
+  const https = readTls(settings);
+  const { logger } = await platform.use(telemetry);
+  const problems = new ProblemFilter(logger, settings.maxBodyBytes);
+  const server = createServer(settings, https, door, problems);
+
+  const app = await NestFactory.create<NestFastifyApplication>(
+    GatewayModule.on(platform, door, health),
+    new FastifyAdapter(server),
+    {
+      logger: false,
+      bodyParser: false,
+      abortOnError: false,
+    },
+  );
+  await app.useGlobalFilters(problems).init();
+  try {
+    await server.listen({ host, port });
+  } catch (error) {
+    await app.close();
+    throw new UsageError(
+      `The gateway cannot listen on ${host}:${port} (${messageOf(error)}). Choose another port with --port.`,
+    );
+  }
+  if (!https && !isLoopback(host)) {
+    logger.warn(
+      'The gateway listens beyond loopback without TLS. Set gateway.tlsCert and gateway.tlsKey, or end TLS at a proxy.',
+    );
+  }
+
+  const url = localUrl(host, (server.server.address() as AddressInfo).port, https !== undefined);
+  const withdrawAddress = announceAddress(dataDir, url);
+  return {
+    url,
+    async stop() {
+      withdrawAddress();
+      app.get(EventStreams).closeAll();
+      // A connection whose last answer ends after this moment would otherwise stay until its keep-alive ran out.
+      const idle = setInterval(() => server.server.closeIdleConnections(), 50);
+      const deadline = setTimeout(() => server.server.closeAllConnections(), DRAIN_MILLISECONDS);
+      await app.close();
+      clearInterval(idle);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+interface Tls {
+  readonly cert: Buffer;
+  readonly key: Buffer;
+}
+
+function createServer(
+  settings: GatewaySettings,
+  https: Tls | undefined,
+  door: Door,
+  problems: ProblemFilter,
+): FastifyInstance {
+  const server = fastify({
+    ...(https && { https }),
+    bodyLimit: settings.maxBodyBytes,
+    requestTimeout: REQUEST_MILLISECONDS,
+    genReqId: () => randomUUID(),
+    routerOptions: { maxParamLength: LONGEST_PARAMETER },
+    frameworkErrors: (error, _request, reply) => problems.answer(error, reply),
+  });
+  // Formats are recognised by their content, so every body arrives as bytes, whatever it calls itself.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  server.decorateRequest('caller');
+  server.addHook('onRequest', async (request, reply) => {
+    reply.headers(RESPONSE_HEADERS);
+    // A route that forgot to name its access gets the strictest.
+    request.caller = door.admit(request, request.routeOptions.config.access ?? (request.is404 ? [] : ['admin']));
+  });
+  return server;
+}
+
+function readTls({ tlsCert, tlsKey }: GatewaySettings): Tls | undefined {
+  if (tlsCert === undefined && tlsKey === undefined) return undefined;
+  if (tlsCert === undefined || tlsKey === undefined)
+    throw new UsageError('HTTPS needs both gateway.tlsCert and gateway.tlsKey.');
+  try {
+    const tls = { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) };
+    createSecureContext(tls);
+    return tls;
+  } catch (error) {
+    throw new UsageError(`gateway.tlsCert and gateway.tlsKey cannot be used: ${messageOf(error)}`);
+  }
+}
