@@ -1,4 +1,14 @@
 export type { Rejection } from './formats/reader';
+export { readAll } from './io/bytes';
+export { contentOf } from './io/content';
+export { findSeparator } from './io/delimited';
+export { type Document, documentsAt } from './io/documents';
+export { isObject, jsonValues, looksLikeJson } from './io/json-values';
+export { decodeText } from './io/text';
 export { type Label, type Labels, readLabels } from './labels';
+export { csvLine, RESULT_CSV_HEADER, resultCsvLine } from './output/csv';
+export { resultToFhir } from './output/fhir';
+export { caseToFragments } from './output/fragments';
 export * from './pure';
 export { type InputOptions, loadInputOptions, readCases, readFragments, readMessage, type ReadOutcome } from './read';
+export { type InputReport, InputSummary } from './summary';

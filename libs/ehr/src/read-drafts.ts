@@ -1,5 +1,8 @@
 import { InputError } from '#engine';
 import { isBenchmarkLeftover } from './formats/benchmark';
+import { FhirRecords } from './formats/fhir';
+import { Hl7Messages } from './formats/hl7';
+import { MedsEvents } from './formats/meds';
 import { NativeRows } from './formats/native-rows';
 import { isFlatRow, readNative, unwrapCases } from './formats/native';
 import {
@@ -48,14 +51,20 @@ const isSystemError = (error: unknown): boolean => isObject(error) && typeof err
 class Readers {
   private readonly tables: Tables;
   private readonly rows: NativeRows;
+  private readonly fhir: FhirRecords;
+  private readonly hl7: Hl7Messages;
+  private readonly meds: MedsEvents;
 
   constructor(private readonly context: ReadContext) {
     this.tables = new Tables(context);
     this.rows = new NativeRows();
+    this.fhir = new FhirRecords(context);
+    this.hl7 = new Hl7Messages(context);
+    this.meds = new MedsEvents(context);
   }
 
   get collectors(): readonly Collector[] {
-    return [this.tables, this.rows];
+    return [this.tables, this.rows, this.fhir, this.hl7, this.meds];
   }
 
   async *read(document: Document): AsyncGenerator<Drafted> {
@@ -69,6 +78,7 @@ class Readers {
       case 'json':
         return yield* this.readJson(document.name, content.items);
       case 'hl7':
+        return yield* this.hl7.read(document.name, content.text);
       case 'empty':
         throw new InputError('It is empty');
       case 'markup':
@@ -91,6 +101,7 @@ class Readers {
               if (!isObject(value)) yield rejection(place, new InputError('Expected a JSON object'));
               else if (value.resourceType !== undefined) {
                 hasFhir = true;
+                yield* this.fhir.read(value, name, item.line);
               } else if (value.status === 'rejected' && typeof value.error === 'string') {
                 // A line of `inspect` for a case that it could not read stays what it was.
                 yield rejection(
@@ -109,7 +120,7 @@ class Readers {
       }
       isWhole = true;
     } finally {
-      void [hasFhir, isWhole];
+      if (hasFhir && !isWhole) this.fhir.isDamaged = true;
     }
   }
 
@@ -134,6 +145,6 @@ class Readers {
   private async *readParquet(document: Document & { kind: 'parquet' }): AsyncGenerator<Drafted> {
     const { openParquet, parquetRows } = await import('./io/parquet.js');
     const file = await openParquet(document.from, document.budget);
-    yield* this.tables.read(document, parquetRows(file));
+    if (!(await this.meds.read(document.name, file))) yield* this.tables.read(document, parquetRows(file));
   }
 }

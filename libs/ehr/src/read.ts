@@ -4,7 +4,7 @@ import { type Document, documentsAt, documentsIn, STANDARD_INPUT } from './io/do
 import { inMib, LIMITS } from './io/limits';
 import { type Mapping, NO_MAPPING, readMapping } from './meaning/mapping';
 import { Vocabulary } from './meaning/terms';
-import { buildCase, type BuiltCase } from './pure/build-case';
+import { buildCase, type BuiltCase, UnusableCaseError } from './pure/build-case';
 import type { ClinicalCase } from './pure/case';
 import type { Draft } from './pure/draft';
 import type { Conventions, InputSettings } from './pure/settings';
@@ -20,7 +20,8 @@ export interface InputOptions extends Conventions {
   readonly stdin?: AsyncIterable<Buffer>;
 }
 
-export type ReadOutcome = (BuiltCase & { readonly format: Format }) | { readonly rejected: Rejection };
+export type ReadOutcome =
+  (BuiltCase & { readonly format: Format }) | { readonly rejected: Rejection; readonly notes?: BuiltCase['notes'] };
 
 /** Turns settings into options by reading the mapping file that they name. */
 export async function loadInputOptions({ mapping, ...conventions }: InputSettings = {}): Promise<InputOptions> {
@@ -66,7 +67,8 @@ async function* casesOf(
       outcome = { ...buildCase(drafted.draft), format: drafted.format };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      outcome = rejection(drafted.place, error, drafted.draft.caseId);
+      const notes = error instanceof UnusableCaseError ? error.notes : undefined;
+      outcome = { ...rejection(drafted.place, error, drafted.draft.caseId), ...(notes && { notes }) };
     }
     yield outcome;
   }

@@ -31,15 +31,15 @@ export class Grouper<Item> {
 
   constructor(private readonly mostWeight = HELD_WEIGHT) {}
 
-  /** `characters` is roughly how much text the item holds. */
-  add(key: string, item: Item, characters = 100): void {
+  /** `characters` is roughly how much text the item holds, and `rows` how many rows it stands for. */
+  add(key: string, item: Item, characters = 100, rows = 1): void {
     let index = this.indexOfKey.get(key);
     if (index === undefined) {
       if (this.sizes.length >= LIMITS.cases) throw new TooLargeError(`The input has more than ${LIMITS.cases} cases`);
       // A copy, because a slice of a string keeps the whole chunk of the file alive.
       this.indexOfKey.set(Buffer.from(key, 'utf16le').toString('utf16le'), (index = this.sizes.push(0) - 1));
     }
-    if ((this.sizes[index] = (this.sizes[index] ?? 0) + 1) > LIMITS.rowsPerCase) return;
+    if ((this.sizes[index] = (this.sizes[index] ?? 0) + rows) > LIMITS.rowsPerCase) return;
     const items = this.held.get(index);
     if (items) items.push(item);
     else this.held.set(index, [item]);

@@ -15,8 +15,6 @@ export interface Parquet {
   groups(
     columns: readonly string[],
   ): AsyncGenerator<{ firstRow: number; length: number; values: ArrayLike<unknown>[] }>;
-  /** Whether the column holds 32-bit floats. */
-  isFloat32(column: string): boolean;
   isTime(column: string): boolean;
   /** Whether the column's timestamps are instants, and not readings of a local clock. */
   isZoned(column: string): boolean;
@@ -77,18 +75,18 @@ export async function openParquet(from: string | Buffer, budget: UnpackBudget): 
   async function column(name: string, rowStart: number, rowEnd: number): Promise<ArrayLike<unknown>> {
     if (!elements.has(name)) return [];
     const values = new Array<unknown>(rowEnd - rowStart);
+    const narrow = elements.get(name)?.type === 'FLOAT';
     await parquetRead({
       ...{ file, metadata, compressors, parsers, rowStart, rowEnd, columns: [name] },
       onChunk({ columnData, rowStart: first }) {
         for (let index = 0; index < columnData.length; index += 1) values[first - rowStart + index] = columnData[index];
       },
     });
-    return values;
+    return narrow ? values.map((value) => (typeof value === 'number' ? fromFloat32(value) : value)) : values;
   }
 
   return {
     columns: [...elements.keys()],
-    isFloat32: (name) => elements.get(name)?.type === 'FLOAT',
     isTime(name) {
       const element = elements.get(name);
       return (
@@ -120,7 +118,8 @@ export async function openParquet(from: string | Buffer, budget: UnpackBudget): 
 }
 
 /** The shortest decimal that a 32-bit float stands for: 7.31, and not 7.309999942779541. */
-export function fromFloat32(value: number): number {
+function fromFloat32(value: number): number {
+  if (Number.isInteger(value)) return value;
   for (const digits of [6, 7, 8]) {
     const short = Number(value.toPrecision(digits));
     if (Math.fround(short) === value) return short;
@@ -134,12 +133,12 @@ const BATCH_ROWS = 4096;
 export async function* parquetRows(file: Parquet): AsyncGenerator<Row[]> {
   yield [{ line: 1, cells: file.columns }];
   const writers = file.columns.map((name) => {
-    const [isTime, isZoned, isFloat32] = [file.isTime(name), file.isZoned(name), file.isFloat32(name)];
+    const [isTime, isZoned] = [file.isTime(name), file.isZoned(name)];
     return (value: unknown): string => {
       if (typeof value !== 'number')
         return typeof value === 'object' || value === undefined ? '' : String(value).trim();
       if (isTime) return Math.abs(value) < 8e15 ? new Date(value).toISOString().slice(0, isZoned ? undefined : -1) : '';
-      return String(isFloat32 ? fromFloat32(value) : value);
+      return String(value);
     };
   });
   for await (const { firstRow, length, values } of file.groups(file.columns)) {

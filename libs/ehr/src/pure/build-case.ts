@@ -20,6 +20,15 @@ export interface BuiltCase {
   readonly notes: readonly NoteCount[];
 }
 
+export class UnusableCaseError extends InputError {
+  constructor(
+    message: string,
+    readonly notes: readonly NoteCount[],
+  ) {
+    super(message);
+  }
+}
+
 /** The one way from a draft to a case, whatever the format. Throws `InputError` where nothing can be used. */
 export function buildCase(draft: Draft, untilHour = WINDOW_HOURS): BuiltCase {
   const tally = new Tally();
@@ -30,7 +39,7 @@ export function buildCase(draft: Draft, untilHour = WINDOW_HOURS): BuiltCase {
 
   if (observations.length === 0) {
     const reasons = tally.warnings().slice(0, 5);
-    throw new InputError(['The case has no usable observation', ...reasons].join('. '));
+    throw new UnusableCaseError(['The case has no usable observation', ...reasons].join('. '), tally.counts());
   }
   if (observations.length > MOST_OBSERVATIONS) {
     throw new TooLargeError(`The case has ${observations.length} observations; the limit is ${MOST_OBSERVATIONS}`);
@@ -69,11 +78,11 @@ function firstTime(entries: readonly Entry[], tally: Tally): Moment | undefined 
 function place(entries: readonly Entry[], origin: Moment | undefined, tally: Tally): Placed[] {
   const placed: Placed[] = [];
   for (const entry of entries) {
-    const { variable, time, note } = entry;
+    const { variable, time, value, source, note, status, issued } = entry;
     if (variable === undefined) {
       if (note) tally.add(note);
     } else if (entry.hour !== undefined) {
-      placed.push({ ...entry, variable, hour: roundHour(entry.hour) });
+      placed.push({ variable, hour: roundHour(entry.hour), value, source, note, status, issued });
     } else if (!time || !origin) {
       tally.add({ kind: 'untimed', subject: variable, example: time && 'a time of day needs the admission time' });
     } else if (time.local !== origin.local) {
@@ -81,7 +90,7 @@ function place(entries: readonly Entry[], origin: Moment | undefined, tally: Tal
         'Some times state a zone and others do not. Name the zone of the others with --timezone, such as Europe/Berlin',
       );
     } else {
-      placed.push({ ...entry, variable, hour: roundHour((time.ms - origin.ms) / HOUR_MS) });
+      placed.push({ variable, hour: roundHour((time.ms - origin.ms) / HOUR_MS), value, source, note, status, issued });
     }
   }
   return placed;

@@ -1,0 +1,217 @@
+import { InputError } from '#engine';
+import { Grouper } from '../io/grouper';
+import type { Parquet } from '../io/parquet';
+import { careUnitOf, isIcu, setProfile } from '../meaning/profile';
+import { nameKey, type Term } from '../meaning/terms';
+import { fromWallClock } from '../meaning/times';
+import { WINDOW_HOURS } from '../pure/case';
+import { type Draft, HOUR_MS, type Moment } from '../pure/draft';
+import { plural } from '../pure/notes';
+import { findCoded } from './coded-term';
+import { addObservation } from './observation-row';
+import {
+  attempt,
+  type Collector,
+  type Drafted,
+  NotCasesError,
+  type ReadContext,
+  refuseOverflow,
+  rejection,
+} from './reader';
+
+/** What a code means here. `other` is a diagnosis, a drug, a discharge or a death: never an input. */
+type Meaning =
+  | { readonly kind: 'birth' | 'other' }
+  | { readonly kind: 'sex' | 'admission'; readonly text: string }
+  | {
+      readonly kind: 'value';
+      readonly name: string;
+      readonly term?: Term | 'ignore';
+      readonly unit?: string;
+      readonly value?: number;
+    };
+
+/** File and code are indexes. `text` is the stay's id where the event is an admission. */
+type StoredEvent = [
+  file: number,
+  row: number,
+  time: number | null,
+  code: number,
+  value: number | null,
+  text: string | null,
+];
+
+const LATEST_TIME = Date.UTC(9000, 0);
+
+/** Reads the Medical Event Data Standard: one case for each ICU admission of each subject. */
+export class MedsEvents implements Collector {
+  private readonly files: { name: string; isZoned: boolean; isDamaged: boolean }[] = [];
+  private readonly bySubject = new Grouper<StoredEvent>();
+  private readonly indexOfCode = new Map<string, number>();
+  private readonly meanings: Meaning[] = [];
+
+  constructor(private readonly context: ReadContext) {}
+
+  /** False where the file is some other table. */
+  async read(name: string, file: Parquet): Promise<boolean> {
+    const has = (column: string): boolean => file.columns.includes(column);
+    const subject = ['subject_id', 'patient_id'].find(has);
+    if (has('prediction_time')) throw new NotCasesError('It holds MEDS labels, not cases. Pass it with --labels');
+    if (!has('time') && (has('split') || has('parent_codes') || has('description')))
+      throw new NotCasesError('It holds MEDS metadata');
+    if (!subject || !has('time') || !has('code') || has('case_id')) return false;
+    if (!file.isTime('time')) throw new InputError('The MEDS column "time" must be a timestamp');
+
+    const source = { name, isZoned: file.isZoned('time'), isDamaged: true };
+    const index = this.files.push(source) - 1;
+    const numeric = has('numeric_value') ? 'numeric_value' : 'value';
+    const stayId = has('icustay_id') ? 'icustay_id' : 'stay_id';
+    for await (const { firstRow, length, values } of file.groups([
+      subject,
+      'time',
+      'code',
+      numeric,
+      'text_value',
+      stayId,
+    ])) {
+      const [subjects = [], times = [], codes = [], numbers = [], texts = [], stays = []] = values;
+      for (let row = 0; row < length; row += 1) {
+        const [id, time, number] = [subjects[row], times[row], numbers[row]];
+        if (id === null || id === undefined) throw new InputError(`Row ${firstRow + row + 1} has no subject_id`);
+        const code = this.indexOf(String(codes[row]));
+        const { kind } = this.meanings[code] ?? {};
+        const value =
+          typeof number === 'bigint'
+            ? Number(number)
+            : typeof number === 'number' && Number.isFinite(number)
+              ? number
+              : null;
+        const text = kind === 'admission' ? stays[row] : (texts[row] ?? (typeof number === 'string' ? number : null));
+        if (kind === 'other') continue;
+        const at = typeof time === 'number' && Math.abs(time) < LATEST_TIME ? time : null;
+        this.bySubject.add(
+          String(id),
+          [
+            index,
+            firstRow + row + 1,
+            at,
+            code,
+            value,
+            text === null || text === undefined ? null : String(text).slice(0, 100),
+          ],
+          20,
+        );
+      }
+    }
+    source.isDamaged = false;
+    return true;
+  }
+
+  private indexOf(code: string): number {
+    let index = this.indexOfCode.get(code);
+    if (index === undefined) this.indexOfCode.set(code, (index = this.meanings.push(this.meaningOf(code)) - 1));
+    return index;
+  }
+
+  /** Codes are those of the MIMIC-IV ETL (`LAB//220045//bpm`), `LOINC/8867-4`, or any name that the vocabulary knows. */
+  private meaningOf(code: string): Meaning {
+    const { mapping, vocabulary } = this.context;
+    const [prefix = '', second = '', third] = code.split('//');
+    const mapped = vocabulary.findMapped(code);
+    if (mapped) return { kind: 'value', name: code, term: mapped };
+    if (code === 'MEDS_BIRTH') return { kind: 'birth' };
+    if (/^(GENDER|SEX)\b/i.test(code)) return { kind: 'sex', text: code.split('/').at(-1) ?? '' };
+    const entersIcu = prefix === 'ICU_ADMISSION' || mapping.icu.has(nameKey(code)) || mapping.icu.has(nameKey(prefix));
+    if (entersIcu)
+      return { kind: 'admission', text: isIcu(second, mapping) || prefix === 'ICU_ADMISSION' ? second : '' };
+    if (prefix === 'PROCEDURE' && third !== undefined) {
+      const term = vocabulary.find(third);
+      const isVentilation = typeof term === 'object' && term.variable === 'mechanical_ventilation';
+      if (isVentilation && /^(START|END)$/.test(second))
+        return { kind: 'value', name: code, term, value: Number(second === 'START') };
+    }
+    if (
+      /^(MEDS_|ICU_|HOSPITAL_|ED_|TRANSFER|DIAGNOSIS|PROCEDURE|MEDICATION|INFUSION|DRG|HCPCS|SUBJECT_WEIGHT_AT)/.test(
+        prefix,
+      )
+    ) {
+      return { kind: 'other' };
+    }
+    const direct =
+      second === '' || /\p{L}/u.test(prefix) ? vocabulary.find(prefix.replace(/^LOINC\//i, '')) : undefined;
+    if (direct) return { kind: 'value', name: code, term: direct, unit: second };
+    return { kind: 'value', name: code, term: findCoded([{ code: second }], vocabulary).term, unit: third };
+  }
+
+  *drain(): Generator<Drafted> {
+    let [subjects, without] = [0, 0];
+    for (const { key, items, overflowed } of this.bySubject.drain()) {
+      const admitted = items.filter(([, , time, code]) => time !== null && this.meanings[code]?.kind === 'admission');
+      const admissions = [...new Map(admitted.map((event) => [event[2], event])).values()].sort(
+        (a, b) => Number(a[2]) - Number(b[2]),
+      );
+      subjects += 1;
+      without += Number(admissions.length === 0);
+      for (const [number, admission] of admissions.entries()) {
+        const caseId = admission[5] ?? `${key}_icu${number + 1}`;
+        yield attempt('meds', `${this.files[admission[0]]?.name}, row ${admission[1]}`, caseId, () => {
+          refuseOverflow(overflowed);
+          return this.draft(
+            { caseId, patientId: key, entries: [] },
+            admission,
+            items,
+            admissions[number + 1]?.[2] ?? Infinity,
+          );
+        });
+      }
+    }
+    if (without === 0) return;
+    if (without < subjects)
+      return this.context.notice(`MEDS: skipped ${plural(without, 'subject')} with no ICU admission`);
+    const cause =
+      'No subject has an ICU_ADMISSION event. List the codes that start a stay under icu in a --mapping file';
+    yield rejection(this.files[0]?.name ?? 'MEDS', new InputError(cause));
+  }
+
+  close(): void {
+    this.bySubject.close();
+  }
+
+  private moment([file, , time]: StoredEvent): Moment | undefined {
+    if (time === null) return undefined;
+    return this.files[file]?.isZoned ? { ms: time } : fromWallClock(time, this.context.conventions.timezone);
+  }
+
+  /** The window does not end at a discharge, which would let the outcome shape the input. */
+  private draft(draft: Draft, admission: StoredEvent, events: readonly StoredEvent[], nextAdmission: number): Draft {
+    const start = admission[2] ?? 0;
+    // A subject's record spans years. The day after the window is counted as left out; the rest is not this stay.
+    const end = Math.max(
+      start + WINDOW_HOURS * HOUR_MS,
+      Math.min(nextAdmission, start + (WINDOW_HOURS + 24) * HOUR_MS),
+    );
+    draft.admitted = this.moment(admission);
+    if (this.files[admission[0]]?.isDamaged) draft.entries.push({ note: { kind: 'damaged' } });
+    for (const event of events) {
+      const [, row, time, code, number, text] = event;
+      const meaning = this.meanings[code];
+      if (meaning?.kind === 'sex') setProfile(draft, 'sex', meaning.text, `row ${row}`, this.context);
+      else if (meaning?.kind === 'birth' && time !== null) draft.birthDate = new Date(time).toISOString().slice(0, 10);
+      else if (meaning?.kind === 'admission' && event === admission && meaning.text)
+        draft.careUnit = careUnitOf(meaning.text);
+      else if (meaning?.kind === 'value' && time !== null && time >= start && time <= end) {
+        const { name, term, unit } = meaning;
+        // The label says more than the number: an intubated patient's verbal score is charted as 1.
+        const isLabelled = typeof term === 'object' && term.variable === 'gcs_verbal' && text !== null;
+        const value = meaning.value ?? (isLabelled ? text : (number ?? text));
+        addObservation(
+          draft.entries,
+          { name, term, unit, value, where: `row ${row}` },
+          { time: this.moment(event) },
+          this.context.conventions,
+        );
+      }
+    }
+    return draft;
+  }
+}

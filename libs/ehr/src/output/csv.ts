@@ -1,0 +1,52 @@
+export type Cell = string | number | boolean | null | undefined;
+
+/** What a spreadsheet would run as a formula (OWASP, "CSV injection"), full-width forms included. */
+const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
+
+function csvCell(cell: Cell): string {
+  if (typeof cell !== 'string') return String(cell ?? '');
+  // eslint-disable-next-line no-control-regex
+  const clean = cell.replace(/[\0-\x08\v\f\x0e-\x1f\x7f-\x9f]/g, '');
+  const text = FORMULA.test(clean) ? `'${clean}` : clean;
+  // A semicolon or a tab splits cells in some locales, where it could start a formula.
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** One row of CSV, without its line end. Text stays text in a spreadsheet, and numbers stay numbers. */
+export const csvLine = (cells: readonly Cell[]): string => cells.map(csvCell).join(',');
+
+const RESULT_COLUMNS = [
+  ...['caseId', 'deliberationId', 'status', 'risk', 'riskSource', 'asOfHour', 'bundle', 'panel', 'panelVerdict'],
+  ...[
+    'discordant',
+    'experts',
+    'departments',
+    'rounds',
+    'promptTokens',
+    'completionTokens',
+    'warnings',
+    'error',
+    'report',
+  ],
+];
+
+export const RESULT_CSV_HEADER = csvLine(RESULT_COLUMNS);
+
+/** A mortality result under `RESULT_CSV_HEADER`. */
+export function resultCsvLine(result: Readonly<Record<string, unknown>>): string {
+  const tokens = (result.tokens ?? {}) as Readonly<Record<string, unknown>>;
+  const fields: Record<string, unknown> = {
+    ...result,
+    promptTokens: tokens.prompt,
+    completionTokens: tokens.completion,
+  };
+  return csvLine(RESULT_COLUMNS.map((column) => flatten(fields[column])));
+}
+
+function flatten(value: unknown): Cell {
+  if (Array.isArray(value)) return value.join(' | ');
+  if (typeof value !== 'object' || value === null) return value as Cell;
+  return Object.entries(value)
+    .map(([name, inner]) => `${name}=${String(inner)}`)
+    .join(' | ');
+}

@@ -1,0 +1,31 @@
+import { type ClinicalCase, type Observation } from '../pure/case';
+
+export interface TimedFragment {
+  /** The hour of the stay at which a hospital would send it. */
+  readonly hour: number;
+  /** A native fragment, to be sent as JSON. */
+  readonly body: Readonly<Record<string, unknown>>;
+}
+
+/** A case as a live feed would bring it: the admission, the values of each moment, and the end of the record. */
+export function caseToFragments({
+  caseId,
+  patientId,
+  encounterId,
+  profile,
+  observations,
+}: ClinicalCase): TimedFragment[] {
+  const byHour = new Map<number, Observation[]>();
+  for (const observation of observations)
+    byHour.set(observation.hour, [...(byHour.get(observation.hour) ?? []), observation]);
+  const ids = {
+    caseId,
+    ...(patientId !== undefined && { patientId }),
+    ...(encounterId !== undefined && { encounterId }),
+  };
+  return [
+    { hour: 0, body: { ...ids, profile } },
+    ...[...byHour].map(([hour, together]) => ({ hour, body: { ...ids, observations: together } })),
+    { hour: observations.at(-1)?.hour ?? 0, body: { ...ids, discharged: true } },
+  ];
+}
