@@ -8,3 +8,4 @@ export type { Progress } from './progress';
 export type { CorpusSummary } from './stores/corpus-store';
 export { openStore } from './stores/open-store';
 export { exportEncoder } from './models/export-encoder';
+export { writeAtomically } from './files';

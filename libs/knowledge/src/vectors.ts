@@ -7,17 +7,36 @@ export function alignedCopy(bytes: Uint8Array): ArrayBuffer {
   return new Uint8Array(bytes).buffer;
 }
 
-/** The inner product of `query` with the row of `rows` that starts at `offset`. */
-export function innerProduct(query: Float32Array, rows: Float32Array, offset = 0): number {
-  // Four independent sums let the processor overlap the additions.
-  let [a, b, c, d] = [0, 0, 0, 0];
-  let i = 0;
-  for (; i + 3 < query.length; i += 4) {
-    a += query[i]! * rows[offset + i]!;
-    b += query[i + 1]! * rows[offset + i + 1]!;
-    c += query[i + 2]! * rows[offset + i + 2]!;
-    d += query[i + 3]! * rows[offset + i + 3]!;
+export function innerProduct(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i]! * b[i]!;
+  return sum;
+}
+
+/** The inner product of `query` with each row. Four rows at a time, whose additions the processor can overlap. */
+export function innerProducts(query: Float32Array, rows: Float32Array): Float64Array {
+  const width = query.length;
+  const weights = Float64Array.from(query);
+  const products = new Float64Array(rows.length / width);
+  let row = 0;
+  for (; row + 4 <= products.length; row += 4) {
+    const start = row * width;
+    let a = 0;
+    let b = 0;
+    let c = 0;
+    let d = 0;
+    for (let i = 0; i < width; i++) {
+      const weight = weights[i]!;
+      a += weight * rows[start + i]!;
+      b += weight * rows[start + width + i]!;
+      c += weight * rows[start + 2 * width + i]!;
+      d += weight * rows[start + 3 * width + i]!;
+    }
+    products[row] = a;
+    products[row + 1] = b;
+    products[row + 2] = c;
+    products[row + 3] = d;
   }
-  for (; i < query.length; i++) a += query[i]! * rows[offset + i]!;
-  return a + b + c + d;
+  for (; row < products.length; row++) products[row] = innerProduct(query, rows.subarray(row * width));
+  return products;
 }

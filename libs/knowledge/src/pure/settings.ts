@@ -5,8 +5,6 @@ export type SearchMethod = (typeof SEARCH_METHODS)[number];
 
 /** The corpus that ships with the product. */
 export const STARTER_CORPUS = 'starter';
-/** Where `corpus add` puts documents unless told otherwise. */
-export const DEFAULT_CORPUS = 'default';
 
 /** A name is also part of a folder's name and of an Elasticsearch index's. */
 export const corpusNameSchema = z

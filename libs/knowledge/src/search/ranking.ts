@@ -1,7 +1,7 @@
 import type { Passage } from '../pure';
 
-/** From Cormack, Clarke and Büttcher's reciprocal rank fusion (SIGIR 2009). */
-const RANK_CONSTANT = 60;
+/** Chosen on the validation half of the retrieval benchmark. */
+const VECTOR_WEIGHT = 0.6;
 
 const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
@@ -14,13 +14,21 @@ export function best(passages: readonly Passage[], limit: number): Passage[] {
     .slice(0, limit);
 }
 
-export function fuseRankings(rankings: readonly (readonly Passage[])[], limit: number): Passage[] {
+/**
+ * Joins two rankings, each best first, by a weighted sum of scores scaled to lie between 0 and 1.
+ * Unlike weighted ranks, this lets the one passage that holds a rare word stand out.
+ */
+export function fuseRankings(byVector: readonly Passage[], byKeyword: readonly Passage[], limit: number): Passage[] {
   const fused = new Map<string, Passage>();
-  for (const ranking of rankings) {
-    ranking.forEach((passage, index) => {
-      const score = (fused.get(passage.id)?.score ?? 0) + 1 / (RANK_CONSTANT + index + 1);
-      fused.set(passage.id, { ...passage, score });
-    });
-  }
+  const add = (ranking: readonly Passage[], weight: number, floor: number): void => {
+    const range = (ranking[0]?.score ?? floor) - floor;
+    for (const passage of ranking) {
+      const share = range > 0 ? (passage.score - floor) / range : 1;
+      fused.set(passage.id, { ...passage, score: (fused.get(passage.id)?.score ?? 0) + weight * share });
+    }
+  };
+  // BM25 has a true zero, and an inner product has none.
+  add(byVector, VECTOR_WEIGHT, byVector.at(-1)?.score ?? 0);
+  add(byKeyword, 1 - VECTOR_WEIGHT, 0);
   return best([...fused.values()], limit);
 }

@@ -44,7 +44,7 @@ export class Searcher {
       return best(await this.store.searchVectors(scope, vector), scope.limit);
     };
     if (method === 'dense') return (await byVector()).slice(0, limit);
-    return fuseRankings(await Promise.all([byVector(), byKeyword()]), limit);
+    return fuseRankings(...(await Promise.all([byVector(), byKeyword()])), limit);
   }
 
   private async rerank(

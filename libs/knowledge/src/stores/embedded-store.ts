@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { namesIn } from '../files';
 import { Memo } from '../memo';
 import { corpusNameSchema, type CorpusVersion, type Passage } from '../pure';
-import { innerProduct } from '../vectors';
+import { innerProducts } from '../vectors';
 import { CorpusFolder, type SegmentEntry, type VersionFile } from './corpus-folder';
 import {
   type CorpusEncoder,
@@ -121,9 +121,7 @@ export class EmbeddedStore implements CorpusStore {
   async searchVectors(scope: SearchScope, vector: Float32Array): Promise<Passage[]> {
     const segments = await this.openTexts(scope.corpora);
     const matrices = (await Promise.all(scope.corpora.map((corpus) => this.openVectors(corpus)))).flat();
-    const scores = matrices.map((rows) =>
-      new Float64Array(rows.length / vector.length).map((_, row) => innerProduct(vector, rows, row * vector.length)),
-    );
+    const scores = matrices.map((rows) => innerProducts(vector, rows));
     return topPassages(segments, scores, scope, -Infinity);
   }
 

@@ -1,0 +1,156 @@
+import { type BoardOptions, type Mode, MODES, PAPER_KNOWLEDGE } from '#board';
+import { UsageError } from '#engine';
+import { writeAtomically } from '#knowledge';
+import { STARTER_CORPUS } from '#knowledge/pure';
+import type { Platform, SettingsFlags } from '#operations';
+import type { ExamItem } from '#operations/board/exam-item';
+import { examReport } from '#operations/board/exam-report';
+import { readQuestions, type RejectedQuestion } from '#operations/board/read-questions';
+import { type Answered, sitExam, withDifficulties, withSpecialties } from '#operations/board/sit-exam';
+import { typedQuestion } from '#operations/board/typed-question';
+import { knowledge } from '#operations/resources/knowledge';
+import { counted, progressBar, warn, withPlatform } from '../common';
+import { AnswerPrinter } from './answer-printer';
+
+export interface AnswerFlags extends SettingsFlags {
+  readonly format: 'table' | 'jsonl' | 'csv';
+  readonly mode?: readonly string[];
+  readonly question?: string;
+  readonly option?: readonly string[];
+  readonly key?: string;
+  readonly specialty?: string;
+  readonly limit?: number;
+  readonly report?: string;
+  readonly labels: boolean;
+}
+
+function modesOf({ mode = [] }: AnswerFlags): Mode[] {
+  const names = mode.flatMap((list) => list.split(',')).map((name) => name.trim());
+  const unknown = names.find((name) => !MODES.some((known) => known === name));
+  if (unknown !== undefined) throw new UsageError(`--mode takes ${MODES.join(', ')}, and not '${unknown}'`);
+  return MODES.filter((known) => names.includes(known));
+}
+
+async function read(paths: readonly string[], flags: AnswerFlags): Promise<(ExamItem | RejectedQuestion)[]> {
+  if ((flags.question === undefined) === (paths.length === 0)) throw new UsageError('give either files or --question');
+  if (flags.question !== undefined) return [typedQuestion(flags.question, flags.option ?? [], flags.key)];
+  if (flags.option || flags.key) throw new UsageError('--option and --key go with --question');
+  const outcomes = [];
+  for await (const outcome of readQuestions(paths)) outcomes.push(outcome);
+  if (outcomes.length === 0) throw new UsageError(`no question was found in ${paths.join(', ')}`);
+  return outcomes;
+}
+
+async function select(platform: Platform, items: readonly ExamItem[], flags: AnswerFlags): Promise<ExamItem[]> {
+  const wanted = flags.specialty?.trim().toLowerCase();
+  if (!wanted) return items.slice(0, flags.limit);
+  const chosen: ExamItem[] = [];
+  let modelLabelled = 0;
+  const progress = progressBar('Selecting', items.length);
+  try {
+    for await (const { item, byModel, error } of withSpecialties(platform, items, wanted)) {
+      progress.tick();
+      if (error) {
+        warn(`failed: question ${item.question.questionId} is left out, since its specialty is unknown: ${error}`);
+        process.exitCode = 1;
+      }
+      if (item.labels.specialty?.toLowerCase() !== wanted) continue;
+      modelLabelled += Number(byModel);
+      if (chosen.push(item) === flags.limit) break;
+    }
+  } finally {
+    progress.stop();
+  }
+  warn(
+    `Selected ${counted(chosen.length, 'question')} in ${wanted}${modelLabelled > 0 ? `, ${modelLabelled} model-labelled` : ''}.`,
+  );
+  const tags = [...new Set(items.map(({ labels }) => labels.specialty).filter(Boolean))];
+  if (chosen.length === 0 && tags.length > 0) warn(`The tags are: ${tags.sort().join(', ')}.`);
+  return chosen;
+}
+
+async function rate(platform: Platform, items: readonly ExamItem[]): Promise<{ items: ExamItem[]; byModel: number }> {
+  const rated = { items: [] as ExamItem[], byModel: 0 };
+  const progress = progressBar('Rating for the report', items.length);
+  try {
+    for await (const { item, byModel, error } of withDifficulties(platform, items)) {
+      if (error) warn(`warning: question ${item.question.questionId} could not be rated: ${error}`);
+      rated.items.push(item);
+      rated.byModel += Number(byModel);
+      progress.tick();
+    }
+  } finally {
+    progress.stop();
+  }
+  return rated;
+}
+
+/** Says how the search falls short. A preset cannot change how a corpus was indexed, so that may differ from the paper. */
+async function warnOfSearch(platform: Platform, preset: string | undefined): Promise<void> {
+  const base = await platform.use(knowledge);
+  const { corpora, encoder, warnings } = await base.pin(platform.options<BoardOptions>('board').corpora);
+  for (const warning of warnings) warn(`warning: ${warning}`);
+  if (corpora.every(({ name }) => name === STARTER_CORPUS)) {
+    warn("warning: only the starter notes on intensive care are searched. Add a textbook with 'consilium corpus add'.");
+  }
+  if (preset !== 'paper') return;
+  if (!/bge-large/i.test(encoder?.name ?? ''))
+    warn(`warning: the paper's encoder is bge-large, and this is ${encoder?.name ?? 'none'}.`);
+  const chunking = `${PAPER_KNOWLEDGE.chunkTokens}/${PAPER_KNOWLEDGE.chunkOverlap}`;
+  for (const corpus of corpora) {
+    if ((await base.store.manifest(corpus))?.files.every((file) => file.chunking === chunking)) continue;
+    warn(
+      `warning: corpus ${corpus.name} does not have the paper's chunks, which come from 'corpus add --preset paper'.`,
+    );
+  }
+}
+
+async function answerAll(
+  platform: Platform,
+  items: readonly ExamItem[],
+  modes: readonly Mode[],
+  printer: AnswerPrinter,
+): Promise<Answered[]> {
+  const rows: Answered[] = [];
+  const progress = progressBar('Answering', items.length * modes.length);
+  try {
+    for await (const row of sitExam(platform, items, modes)) {
+      await printer.answer(row);
+      if (row.status !== 'completed') process.exitCode = 1;
+      rows.push(row);
+      progress.tick();
+    }
+  } finally {
+    progress.stop();
+  }
+  return rows;
+}
+
+export async function answerQuestions(paths: readonly string[], flags: AnswerFlags): Promise<void> {
+  const asked = modesOf(flags);
+  const outcomes = await read(paths, flags);
+  await withPlatform(flags, { workflow: 'board', stages: true }, async (platform) => {
+    const modes = asked.length > 0 ? asked : [platform.options<BoardOptions>('board').mode];
+    let items = await select(
+      platform,
+      outcomes.filter((outcome) => 'question' in outcome),
+      flags,
+    );
+    const printer = new AnswerPrinter(platform, flags.format, items);
+    for (const outcome of outcomes) {
+      if (!('error' in outcome)) continue;
+      printer.rejected(outcome);
+      process.exitCode = 1;
+    }
+    if (items.length === 0) return;
+    if (modes.some((mode) => mode !== 'base')) await warnOfSearch(platform, flags.preset);
+
+    let modelLabelled = 0;
+    const showsReport = flags.format === 'table' && items.length > 1;
+    if (flags.labels && (showsReport || flags.report !== undefined))
+      ({ items, byModel: modelLabelled } = await rate(platform, items));
+    const report = examReport(await answerAll(platform, items, modes, printer), modelLabelled);
+    printer.report(report);
+    if (flags.report !== undefined) await writeAtomically(flags.report, `${JSON.stringify(report, null, 2)}\n`);
+  });
+}
