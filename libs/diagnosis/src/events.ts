@@ -43,9 +43,9 @@ export const eventSchemas = {
     turn,
     source: z.enum(['diagnoser', 'ensemble', 'generalist', 'merge']),
     predictions,
-    /** The attending doctor of `lean` also routes, and proposes the next question. */
+    /** The attending doctor of `lean` also routes, and proposes the next question with some in reserve. */
     referrals: z.array(z.enum(ENSEMBLE)).optional(),
-    nextQuestion: z.string().optional(),
+    nextQuestions: z.array(z.string()).optional(),
   }),
   'diagnosis.graph.searched': z.object({ turn, terms: z.array(z.string()), candidates: z.array(candidateSchema) }),
   'diagnosis.graph.selected': z.object({ turn, picks: z.array(pickSchema) }),

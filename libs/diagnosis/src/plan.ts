@@ -26,6 +26,7 @@ export interface Plan {
     readonly from: number;
     readonly reads: CaseView;
     readonly reasoningFirst: boolean;
+    readonly maxReasoningLength: number;
     /** A failure ends the dialogue, and does not merely skip the turn. */
     readonly essential: boolean;
   };
@@ -124,6 +125,7 @@ export function planOf(variant: Variant): Plan {
       from: Math.max(1, variant.skipDiagnosisUntil ?? 1),
       reads: diagnoserReads,
       reasoningFirst: variant.reasoningFirst ?? false,
+      maxReasoningLength: variant.maxReasoningLength ?? 400,
       essential: !fromSummary,
     },
     ensemble,

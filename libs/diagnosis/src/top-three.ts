@@ -1,10 +1,15 @@
 import { z } from 'zod';
 import type { Rejection } from '#engine';
 import type { Prediction } from './events';
+import type { Plan } from './plan';
 import { comparable, oneLine } from './wording';
 
-const disease = z.string();
-const reasoning = z.string();
+/** A server that follows schemas ends the text here, which stops a model that loops. A longer text is still read. */
+export function boundedText(maxLength: number): z.ZodString {
+  return z.string().meta({ maxLength });
+}
+
+const disease = boundedText(150);
 const confidence = z.int().min(0).max(100);
 
 /** Asks for exactly three, but reads any number: a short or long list is mended here, without another call. */
@@ -12,12 +17,21 @@ export function listOfThree<Item extends z.ZodType>(item: Item): z.ZodArray<Item
   return z.array(item).min(1).meta({ minItems: 3, maxItems: 3 });
 }
 
-const verdictFirst = z.object({ predictions: listOfThree(z.object({ disease, confidence, reasoning })) });
-const reasonsFirst = z.object({ predictions: listOfThree(z.object({ reasoning, disease, confidence })) });
-
-export function topThreeSchema(reasoningFirst: boolean): typeof verdictFirst {
-  return reasoningFirst ? reasonsFirst : verdictFirst;
+/** Builds a schema once for each plan, since its conversion to JSON Schema is cached by identity. */
+export function perPlan<Schema>(build: (plan: Plan) => Schema): (plan: Plan) => Schema {
+  const built = new WeakMap<Plan, Schema>();
+  return (plan) => {
+    const schema = built.get(plan) ?? build(plan);
+    built.set(plan, schema);
+    return schema;
+  };
 }
+
+export const topThreeSchema = perPlan(({ diagnoser }) => {
+  const reasoning = boundedText(diagnoser.maxReasoningLength);
+  const fields = diagnoser.reasoningFirst ? { reasoning, disease, confidence } : { disease, confidence, reasoning };
+  return z.object({ predictions: listOfThree(z.object(fields)) });
+});
 
 const NOT_A_DISEASE = /^(?:|healthy|normal|none|unknown|n a|no (?:disease|diagnosis|illness))$/;
 

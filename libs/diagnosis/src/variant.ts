@@ -57,6 +57,7 @@ export const tuningSchema = z.strictObject({
   stopWhenSettled: z.int().min(0).optional(),
   stopAfterUnknown: z.int().min(0).optional(),
   maxConsultations: z.int().min(0).optional(),
+  maxReasoningLength: z.int().min(10).max(1500).optional(),
   maxGraphCandidates: z.int().min(1).max(10_000).optional(),
 });
 

@@ -74,7 +74,7 @@ type RankingCall = Omit<AgentCall<unknown>, 'schema' | 'decide'> & {
 export function rankingStep(state: DiagnosisState, turn: Turn, { record, ...call }: RankingCall): DiagnosisStep {
   return agentStep(state, turn, {
     ...call,
-    schema: topThreeSchema(state.setup.plan.diagnoser.reasoningFirst),
+    schema: topThreeSchema(state.setup.plan),
     decide({ predictions }) {
       const ranked = rankPredictions(predictions);
       return 'rejected' in ranked ? ranked : record(ranked);

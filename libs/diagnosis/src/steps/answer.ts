@@ -4,6 +4,7 @@ import type { DiagnosisEvent } from '../events';
 import { section } from '../prompt';
 import type { DiagnosisState, Turn } from '../state';
 import { concluded } from '../stopping';
+import { boundedText } from '../top-three';
 import { isUnknown } from '../unknown-answer';
 import { agentStep, STAGE, turnKey, type DiagnosisStep } from './agent-step';
 
@@ -24,7 +25,7 @@ export const personAnswerSchema = z.union([
   z.strictObject({ end: z.literal(true) }),
 ]);
 
-const answerSchema = z.object({ answer: z.string() });
+const answerSchema = z.object({ answer: boundedText(1200) });
 
 function answered({ turn }: Turn, question: string, answer: string): DiagnosisEvent {
   return {

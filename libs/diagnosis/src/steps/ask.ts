@@ -14,14 +14,17 @@ import {
   type Sections,
 } from '../prompt';
 import type { DiagnosisState, Turn } from '../state';
+import { boundedText } from '../top-three';
 import { asksTheSame, comparable, oneLine } from '../wording';
 import { agentStep, pureStep, turnKey, type DiagnosisStep } from './agent-step';
 
 export const ASK = 'ask';
 export const ASK_PLAINLY = 'ask-plainly';
+const FIXED = 'fixed';
 export const REPEATED = 'the patient could not answer that question before; ask about something else';
 
-const questionSchema = z.object({ question: z.string() });
+export const questionText = boundedText(300);
+const questionSchema = z.object({ question: questionText });
 
 interface Questioner {
   readonly agent: Agent;
@@ -63,6 +66,12 @@ function couldNotBeAnswered(state: DiagnosisState, question: string): boolean {
   return state.turns.some((turn) => turn.unknown && asksTheSame(turn.question ?? '', question));
 }
 
+/** It is given only while it applies: in the standing instructions, it made small models open again every turn. */
+export function openingAdvice(state: DiagnosisState): string | undefined {
+  const hasOpened = state.turns.some(({ askedBy }) => askedBy !== undefined && askedBy !== FIXED);
+  return hasOpened ? undefined : promptText(state.setup, 'question-opening');
+}
+
 function questionerStep(state: DiagnosisState, turn: Turn, name: string, questioner: Questioner): DiagnosisStep {
   const { method, questions, summaries } = state.setup.plan;
   const { agent, prompt, guidance } = questioner;
@@ -77,6 +86,7 @@ function questionerStep(state: DiagnosisState, turn: Turn, name: string, questio
       ...guidance,
       listsQuestions && listSection('already_asked', questionsOf(state.turns)),
       turnStatus(state.setup, turn.turn),
+      openingAdvice(state),
     ],
     schema: questionSchema,
     decide({ question }) {
@@ -92,12 +102,11 @@ export function askStep(state: DiagnosisState, turn: Turn): DiagnosisStep | unde
   const { questions } = state.setup.plan;
   const key = turnKey(state, turn, ASK);
   if (turn.turn === 1 && questions.demographicsFirst) {
-    return pureStep(key, asked(turn, promptText(state.setup, 'question-demographics'), 'fixed'));
+    return pureStep(key, asked(turn, promptText(state.setup, 'question-demographics'), FIXED));
   }
 
-  const previous = state.turns.find((each) => each.turn === turn.turn - 1);
-  const proposed = previous && differentialOf(previous)?.nextQuestion;
-  if (proposed && !couldNotBeAnswered(state, proposed)) return pureStep(key, asked(turn, proposed, 'attending_agent'));
+  const proposed = latest(state, differentialOf)?.nextQuestions?.find((each) => !couldNotBeAnswered(state, each));
+  if (proposed) return pureStep(key, asked(turn, proposed, 'attending_agent'));
 
   const questioner = chooseQuestioner(state, turn.turn);
   if (turn.skipped[ASK] === undefined) return questionerStep(state, turn, ASK, questioner);

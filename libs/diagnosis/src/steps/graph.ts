@@ -7,7 +7,7 @@ import { cliniciansOf, latest } from '../history';
 import { hasBegun } from '../plan';
 import { caseSection, picksSection, section } from '../prompt';
 import type { DiagnosisState, Turn } from '../state';
-import { firstThreeDiseases, listOfThree } from '../top-three';
+import { boundedText, firstThreeDiseases, listOfThree } from '../top-three';
 import { comparable, oneLine } from '../wording';
 import { agentStep, isDue, rankingStep, skipped, STAGE, turnKey, type DiagnosisStep } from './agent-step';
 import { differentialEvent } from './diagnose';
@@ -43,10 +43,10 @@ function searchStep(
   };
 }
 
-function picksSchema(candidates: readonly Candidate[]): ZodType<{ predictions: GraphPick[] }> {
+function picksSchema(candidates: readonly Candidate[], reasoning: z.ZodString): ZodType<{ predictions: GraphPick[] }> {
   const names = [...new Set(candidates.map(({ name }) => name))];
   const disease = names.length <= MAX_ENUM_LENGTH ? z.string().meta({ enum: names }) : z.string();
-  return z.object({ predictions: listOfThree(z.object({ disease, reasoning: z.string() })) });
+  return z.object({ predictions: listOfThree(z.object({ disease, reasoning })) });
 }
 
 function selectStep(state: DiagnosisState, turn: Turn, candidates: readonly Candidate[]): DiagnosisStep {
@@ -61,7 +61,7 @@ function selectStep(state: DiagnosisState, turn: Turn, candidates: readonly Cand
       caseSection(state, state.setup.plan.graph.selectorReads),
       section('candidates', shown(kept).map(line).join('\n')),
     ],
-    schema: (kept) => picksSchema(shown(kept)),
+    schema: (kept) => picksSchema(shown(kept), boundedText(state.setup.plan.diagnoser.maxReasoningLength)),
     decide({ predictions }, kept) {
       const names = new Map(shown(kept).map(({ name }) => [comparable(name), name]));
       const listed = predictions.flatMap(({ disease, reasoning }) => {

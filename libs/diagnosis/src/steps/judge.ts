@@ -4,9 +4,10 @@ import { acceptableLabels } from '../case';
 import type { DiagnosisEvent } from '../events';
 import { messagesOf, section } from '../prompt';
 import type { DiagnosisState } from '../state';
+import { boundedText } from '../top-three';
 import { STAGE, stepKey, type DiagnosisStep } from './agent-step';
 
-const judgementSchema = z.object({ explanation: z.string(), same: z.boolean() });
+const judgementSchema = z.object({ explanation: boundedText(200), same: z.boolean() });
 
 /** One call for each acceptable label, until one matches. There is no fallback: a failure is never a wrong answer. */
 export function judgeSteps(state: DiagnosisState): DiagnosisStep[] {

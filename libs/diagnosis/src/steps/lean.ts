@@ -5,17 +5,18 @@ import { hasBegun } from '../plan';
 import { dialogueSection, opinionSections, promptText, turnStatus } from '../prompt';
 import { ENSEMBLE, GENERALIST, type Member } from '../specialties';
 import type { DiagnosisState, Turn } from '../state';
-import { rankPredictions, topThreeSchema } from '../top-three';
+import { listOfThree, perPlan, rankPredictions, topThreeSchema } from '../top-three';
 import { comparable, oneLine } from '../wording';
 import { agentStep, isDue, type DiagnosisStep } from './agent-step';
+import { openingAdvice, questionText } from './ask';
 import { DIAGNOSE, opinionSteps, WEIGH } from './diagnose';
 
-const planning = {
-  specialists: z.array(z.enum(ENSEMBLE)).min(1).meta({ minItems: 2, maxItems: 3 }),
-  question: z.string(),
-};
-const verdictFirst = topThreeSchema(false).extend(planning);
-const reasonsFirst = topThreeSchema(true).extend(planning);
+const attendingSchema = perPlan((plan) =>
+  topThreeSchema(plan).extend({
+    specialists: z.array(z.enum(ENSEMBLE)).min(1).meta({ minItems: 2, maxItems: 3 }),
+    questions: listOfThree(questionText),
+  }),
+);
 
 /** At most three. The generalist joins a lone specialist. */
 function referralsFrom(named: readonly Member[]): Member[] {
@@ -23,7 +24,7 @@ function referralsFrom(named: readonly Member[]): Member[] {
   return members.length > 1 ? members : [...new Set([...members, GENERALIST] as const)];
 }
 
-/** One call does the work of three: it diagnoses, routes and proposes the next question. */
+/** One call does the work of three: it diagnoses, routes and proposes the next questions. */
 function attendingStep(state: DiagnosisState, turn: Turn, name: string, source: Differential['source']): DiagnosisStep {
   const { setup } = state;
   const consultation = state.turns.findLast(wasConsulted);
@@ -37,13 +38,14 @@ function attendingStep(state: DiagnosisState, turn: Turn, name: string, source: 
       ...(consultation ? opinionSections(consultation) : []),
       promptText(setup, hasBegun(setup.plan.questions.differentialFrom, next) ? 'attending-narrow' : 'attending-broad'),
       turnStatus(setup, next),
+      openingAdvice(state),
     ],
-    schema: setup.plan.diagnoser.reasoningFirst ? reasonsFirst : verdictFirst,
-    decide({ specialists, question, ...answer }) {
+    schema: attendingSchema(setup.plan),
+    decide({ specialists, questions, ...answer }) {
       const predictions = rankPredictions(answer.predictions);
       if ('rejected' in predictions) return predictions;
-      const proposal = comparable(question) ? { nextQuestion: oneLine(question) } : {};
-      const data = { turn: turn.turn, source, predictions, referrals: referralsFrom(specialists), ...proposal };
+      const nextQuestions = questions.filter(comparable).map(oneLine);
+      const data = { turn: turn.turn, source, predictions, referrals: referralsFrom(specialists), nextQuestions };
       return { type: 'diagnosis.differential.updated', data };
     },
   });

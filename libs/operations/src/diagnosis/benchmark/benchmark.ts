@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs';
+import { ErasedError, InputError, mapConcurrently, pinsOf } from '#engine';
+import { graphName, panelOf, type Setup } from '#diagnosis';
+import type { Platform } from '../../platform';
+import { patiently } from '../../runtime/patience';
+import { registration } from '../../workflows/diagnosis';
+import { atRest, takeUp, type DiagnosisView } from '../continue-case';
+import type { CaseEntry } from '../input/read-cases';
+import type { DiagnosisOptions } from '../options';
+import { caseResultOf, errorResult, isScored, type CaseResult } from './case-result';
+import { checkWritable, ResultsFile, resultsToResume, type Run } from './results-file';
+
+export interface BenchmarkRequest {
+  readonly options: DiagnosisOptions;
+  readonly inputFile: string;
+  /** All of the input, and the part of it that is wanted. */
+  readonly entries: readonly CaseEntry[];
+  readonly selected: readonly CaseEntry[];
+  readonly output?: string;
+  readonly resume?: boolean;
+  /** Counted after a resume has taken out what is done. */
+  readonly maxCases?: number;
+}
+
+export interface FinishedCase {
+  readonly result: CaseResult;
+  /** Absent for a case that could not be read. */
+  readonly view?: DiagnosisView;
+}
+
+/** One variant over the cases of one file. */
+export class Benchmark {
+  /** The cases that this run will deliberate. */
+  readonly pending: readonly CaseEntry[];
+  private readonly results: Map<string, CaseResult>;
+
+  private constructor(
+    private readonly platform: Platform,
+    private readonly request: BenchmarkRequest,
+    private readonly heading: Run,
+    earlier: readonly CaseResult[],
+  ) {
+    this.results = new Map(earlier.map((result) => [result.case_id, result]));
+    const done = new Set(earlier.filter(isScored).map(({ case_id }) => case_id));
+    this.pending = request.selected.filter(({ id }) => !done.has(id)).slice(0, request.maxCases);
+  }
+
+  /** Finds every fault of the set-up before a model is called. */
+  static async prepare(platform: Platform, request: BenchmarkRequest): Promise<Benchmark> {
+    const { options, inputFile, entries, output, resume } = request;
+    const { settings: _settings, ...pinned } = await registration.pin(options, platform);
+    const setup = pinned as unknown as Setup;
+    const heading: Run = {
+      workflow: setup.plan.name,
+      input_file: inputFile,
+      panel: panelOf(setup),
+      graph: setup.graph ? graphName(setup.graph) : null,
+      pins: pinsOf(pinned),
+      results: [],
+    };
+    if (output !== undefined) await checkWritable(output);
+    const earlier = resume && output && existsSync(output) ? await resultsToResume(output, heading, entries) : [];
+    return new Benchmark(platform, request, heading, earlier);
+  }
+
+  /** The results so far, those of a resumed file included, in the order of the input. */
+  snapshot(): Run {
+    return { ...this.heading, results: this.request.entries.flatMap(({ id }) => this.results.get(id) ?? []) };
+  }
+
+  /** Yields in the order of the input. The output is written as each case ends, in whatever order. */
+  async *run(): AsyncGenerator<FinishedCase> {
+    const { output, selected } = this.request;
+    const file = output === undefined ? undefined : new ResultsFile(output);
+    const total = new Set([...selected.map(({ id }) => id), ...this.snapshot().results.map(({ case_id }) => case_id)])
+      .size;
+
+    yield* mapConcurrently(this.pending, this.platform.settings.llm.concurrency, async (entry) => {
+      const finished = await this.diagnose(entry);
+      this.results.set(entry.id, finished.result);
+      await file?.save(() => this.snapshot(), total);
+      return finished;
+    });
+    await file?.save(() => this.snapshot(), total, true);
+  }
+
+  private async diagnose(entry: CaseEntry): Promise<FinishedCase> {
+    const { platform, request } = this;
+    if ('fault' in entry) return { result: errorResult(entry, entry.fault) };
+    try {
+      const submit = () => platform.deliberations.submit('diagnosis', entry.case, { options: request.options });
+      const { id, created } = await patiently(platform, submit);
+      if (!created) await takeUp(platform, id);
+      const view = await atRest(platform, id);
+      return { result: caseResultOf(view, entry.dataset), view };
+    } catch (error) {
+      if (error instanceof InputError || error instanceof ErasedError)
+        return { result: errorResult(entry, error.message) };
+      throw error;
+    }
+  }
+}

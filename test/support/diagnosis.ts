@@ -1,0 +1,71 @@
+import { simulate, type Port } from '#engine';
+import { agentsOf, diagnosisWorkflow, planOf, resultOf, type DiagnosisCase, type Variant } from '#diagnosis';
+import { shippedVariant } from '#operations/diagnosis/variants';
+import { readPrompts } from '#operations/package-files';
+import { scriptedModels, scriptedPort, type PortCall } from './scripted-model';
+
+export const CASE = { caseId: 'case-id-7', vignette: 'A story that only the patient knows.', truth: 'Secret disease' };
+
+const prompts = readPrompts('diagnosis');
+
+export function topThree(confidence: number, leader = 'Asthma') {
+  const diseases = [leader, 'Second guess', 'Third guess'];
+  return {
+    predictions: diseases.map((disease, rank) => ({
+      disease,
+      confidence: confidence - rank,
+      reasoning: `Because ${rank}`,
+    })),
+  };
+}
+
+export const turnOf = (call: PortCall) => Number(/^turn\/(\d+)/.exec(call.step)?.[1]);
+
+const twoDiseases: Port = {
+  perform: async () => ({
+    candidates: [
+      { id: 'a', name: 'Graph disease A', terms: ['fever', 'cough'] },
+      { id: 'b', name: 'Graph disease B', terms: ['fever'] },
+    ],
+  }),
+};
+
+interface Script {
+  input?: DiagnosisCase;
+  tuning?: Partial<Variant>;
+  llm?: object;
+  graph?: Port;
+  /** Undefined leaves the call to doctors who are never sure. */
+  answer?: (call: PortCall, agent: string, turn: number) => any;
+}
+
+/** Runs a shipped variant in memory against a scripted model. */
+export async function consult(name: string, { input = CASE, tuning, llm, graph = twoDiseases, answer }: Script = {}) {
+  const plan = planOf({ ...shippedVariant(name), ...tuning });
+  const graphPin = { source: 'local', name: 'test', digest: '0'.repeat(64), modelWritten: false };
+  const pinned = {
+    plan,
+    prompts,
+    models: scriptedModels(agentsOf(plan), llm),
+    ...(plan.graph.from !== null && { graph: graphPin }),
+  };
+  const chat = scriptedPort({
+    async answer(call) {
+      const scripted = await answer?.(call, call.request.role, turnOf(call));
+      const ranks = 'predictions' in call.valid && call.request.role !== 'diagnosis_kb_agent';
+      return scripted ?? (ranks ? { ...call.valid, ...topThree(40) } : undefined);
+    },
+  });
+  const run = await simulate({ workflow: diagnosisWorkflow, input, pinned, ports: { chat, graph } });
+  const callsIn = (turn: number) => chat.calls.filter((call) => turnOf(call) === turn);
+  return {
+    ...run,
+    pinned,
+    result: resultOf(run.state),
+    calls: chat.calls,
+    callsIn,
+    /** Without the `_agent` that ends each name. */
+    agentsIn: (turn: number) => callsIn(turn).map(({ request }) => request.role.replace(/_agent$/, '')),
+    promptOf: (step: string) => chat.calls.find((call) => call.step === step)!.text,
+  };
+}
