@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { messageOf, UsageError } from '#engine';
+import { messageOf, UsageError, type Port } from '#engine';
 import { describeDatabase, EventLog, isOutage } from '#event-log';
 import { Audit } from './audit/audit';
 import { sealer } from './audit/sealer';
@@ -39,6 +39,8 @@ export class Platform {
   readonly signals = new Signals().setMaxListeners(0);
   readonly deliberations: Deliberations;
   readonly audit = new Audit(this);
+  /** By kind of request, in place of the shipped ports. Tests and benchmarks fill it. */
+  readonly providedPorts = new Map<string, Port>();
   /** Aborted by `close`. */
   readonly closing: AbortSignal;
 

@@ -39,12 +39,12 @@ export function register(program: Command): void {
 }
 
 async function run(paths: string[], flags: RunFlags): Promise<void> {
-  const { readCases } = await import('#ehr');
-  const source = readCases(paths, await inputOptions(flags))[Symbol.asyncIterator]();
-  const firstFew = await take(source, flags.format === 'table' ? MAX_REPORTS + 1 : 1);
-  if (firstFew.length === 0) throw new UsageError(`no case was found in ${paths.join(', ')}`);
-
   await withPlatform(flags, { workflow: 'mortality', stages: true }, async (platform) => {
+    const { readCases } = await import('#ehr');
+    const source = readCases(paths, await inputOptions(flags, platform.settings.input))[Symbol.asyncIterator]();
+    const firstFew = await take(source, flags.format === 'table' ? MAX_REPORTS + 1 : 1);
+    if (firstFew.length === 0) throw new UsageError(`no case was found in ${paths.join(', ')}`);
+
     const reports = flags.format === 'table' && firstFew.length <= MAX_REPORTS;
     const printer = await resultPrinter(platform, { format: flags.format, reports });
     const progress = progressBar('Deliberating');

@@ -88,8 +88,12 @@ async function repin(
     throw new UsageError('a fork with another model needs its endpoint: set CONSILIUM_LLM_URL');
   }
   const names = [...new Set([...Object.keys(parent.pinned), ...Object.keys(changed)])];
-  const isAffected = (name: string): boolean =>
-    asked.has(name) || digestOf(changed[name]) !== digestOf(unchanged[name]);
+  const isAffected = (name: string): boolean => {
+    if (asked.has(name) || digestOf(changed[name]) !== digestOf(unchanged[name])) return true;
+    if (asked.size === 0 || Object.values(PINS_BY_SECTION).flat().includes(name)) return false;
+    // The rest follows from what was replaced, apart from prompts that the parent already had.
+    return name !== 'prompts' || parent.pinned.prompts === undefined;
+  };
   return Object.fromEntries(names.map((name) => [name, isAffected(name) ? changed[name] : parent.pinned[name]]));
 }
 

@@ -1,3 +1,4 @@
+import { ConsiliumError } from '#engine';
 import type { Platform } from '../platform';
 import { projectionOf } from '../runtime/streams';
 
@@ -8,7 +9,11 @@ export async function rebuildProjections(platform: Platform): Promise<number> {
   const [log, streams] = [await platform.log(), await platform.streams()];
   let rebuilt = 0;
   for await (const ids of log.reader.ids(PAGE_SIZE)) {
-    for (const after of await Promise.all(ids.map((id) => streams.current(id)))) {
+    const skip = (error: unknown): undefined => {
+      if (!(error instanceof ConsiliumError)) throw error;
+      platform.signals.emit('warning', error.message);
+    };
+    for (const after of await Promise.all(ids.map((id) => streams.current(id).catch(skip)))) {
       if (!after) continue;
       await log.directory.project(after.id, after.sequence, projectionOf({ after, events: streams.eventsOf(after) }));
       rebuilt++;

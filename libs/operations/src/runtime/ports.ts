@@ -20,7 +20,9 @@ const PORTS = new Map<string, Resource<Port>>([
   ['stay', portResource(() => import('../live/port.js'))],
 ]);
 
-export function findPort(platform: Platform, kind: string): Promise<Port> | undefined {
+export function findPort(platform: Platform, kind: string): Port | Promise<Port> | undefined {
+  const provided = platform.providedPorts.get(kind);
+  if (provided) return provided;
   const resource = PORTS.get(kind.split('.')[0] ?? kind);
   return resource && platform.use(resource);
 }

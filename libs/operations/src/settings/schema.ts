@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { kafkaSettingsSchema } from '#bus/settings';
+import { inputSettingsSchema } from '#ehr/pure';
 import { knowledgeSettingsSchema } from '#knowledge/pure';
 import { llmSettingsSchema } from '#llm/pure';
 import { umlsSettingsSchema } from '../diagnosis/umls-settings';
@@ -23,6 +24,7 @@ export const platformSettingsSchema = z.strictObject({
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).optional(),
   audit: auditSettingsSchema.prefault({}),
   gateway: gatewaySettingsSchema.prefault({}),
+  input: inputSettingsSchema.prefault({}),
   kafka: kafkaSettingsSchema.prefault({}),
   knowledge: knowledgeSettingsSchema.prefault({}),
   llm: llmSettingsSchema.prefault({}),

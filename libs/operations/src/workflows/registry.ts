@@ -55,7 +55,7 @@ function newest({ versions }: WorkflowRegistration): Workflow {
 
 // TEMPORARY until all four exist
 export const workflows = new WorkflowRegistry(
-  ['mortality', 'stay', 'diagnosis', 'board'].flatMap((name) => {
+  ['mortality', 'stay', 'diagnosis', 'board', 'board-labels'].flatMap((name) => {
     try {
       return [(require(`./${name}`) as { registration: WorkflowRegistration }).registration];
     } catch (error) {

@@ -1,0 +1,12 @@
+import { prepareDataFolder, scratchFolder } from '#test/data-folder';
+import { logContract } from '#test/log-contract';
+import { tamperContract } from '#test/tamper-contract';
+
+describe('on PGlite', () => {
+  const dataDir = scratchFolder();
+  const environment = async () => ({ CONSILIUM_DATA_DIR: dataDir });
+  beforeAll(() => prepareDataFolder(dataDir));
+
+  logContract(environment);
+  tamperContract(environment);
+});

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Installs the package in another folder as a user would, and deliberates a case there.
+# With `git`, it installs the last commit from a git URL in place of the packed tarball.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+if [ "${1:-}" = git ]; then
+  package="git+file://$root"
+else
+  package="./$(npm pack --silent "$root" | tail -n 1)"
+fi
+echo '{"private": true}' >package.json
+npm install --no-audit --no-fund --loglevel=error "$package"
+
+npx --no-install consilium run node_modules/consilium/assets/samples --format jsonl >results.jsonl
+grep -q '"status":"completed","risk":' results.jsonl
+npx --no-install consilium verify --all
+test -f node_modules/consilium/dist/apps/console/index.html
