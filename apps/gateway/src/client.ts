@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf, UsageError } from '#engine';
-import type { Result, Settings } from '#operations';
+import type { ListPage, Result, Settings } from '#operations';
 import { localUrl } from './access/hosts';
 import { announcedAddress } from './address-file';
 import type { AcceptedCases } from './routes/intake.controller';
@@ -27,12 +27,16 @@ export class GatewayClient {
     this.headers = { 'content-type': 'application/octet-stream', ...(key && { authorization: `Bearer ${key}` }) };
   }
 
-  async submitCases(workflow: string, body: string | Uint8Array): Promise<AcceptedCases['deliberations']> {
-    return (await this.call<AcceptedCases>(`cases?workflow=${encodeURIComponent(workflow)}`, body)).deliberations;
+  async submitCases(body: string): Promise<AcceptedCases['deliberations']> {
+    return (await this.call<AcceptedCases>('cases', body)).deliberations;
   }
 
   async submitFragment(body: string): Promise<void> {
     await this.call('observations', body);
+  }
+
+  list(filter: Readonly<Record<string, string>>): Promise<ListPage> {
+    return this.call(`deliberations?${new URLSearchParams(filter).toString()}`);
   }
 
   result(reference: string): Promise<Result> {
@@ -40,7 +44,7 @@ export class GatewayClient {
   }
 
   /** Throws `InputError` where this body was refused, and `UsageError` where any other would be too. */
-  private async call<Answer>(path: string, body?: string | Uint8Array): Promise<Answer> {
+  private async call<Answer>(path: string, body?: string): Promise<Answer> {
     let deadline = Date.now() + PATIENCE_MILLISECONDS;
     for (;;) {
       const { status, text, retryAfter } = await this.exchange(path, body);
@@ -55,15 +59,12 @@ export class GatewayClient {
   }
 
   /** Status 0 means that no answer came. */
-  private async exchange(
-    path: string,
-    body?: string | Uint8Array,
-  ): Promise<{ status: number; text: string; retryAfter?: number }> {
+  private async exchange(path: string, body?: string): Promise<{ status: number; text: string; retryAfter?: number }> {
     try {
       const response = await fetch(`${this.url}/v1/${path}`, {
         method: body === undefined ? 'GET' : 'POST',
         headers: this.headers,
-        body: body as string | undefined,
+        body,
         // A patient's data goes to the address that was named, and nowhere else.
         redirect: 'manual',
         signal: AbortSignal.timeout(ANSWER_MILLISECONDS),

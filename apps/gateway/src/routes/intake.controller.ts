@@ -13,7 +13,9 @@ const casesQuery = z.strictObject({ workflow: text.optional().describe('Default 
 const acceptedCaseSchema = acceptedSchema.extend({ caseId: z.string() });
 const acceptedCasesSchema = acceptedCaseSchema.partial().extend({ deliberations: z.array(acceptedCaseSchema) });
 const acceptedFragmentSchema = z.object({
-  stays: z.array(z.object({ caseId: z.string(), stayId: z.string() })).readonly(),
+  stays: z
+    .array(z.object({ caseId: z.string(), stayId: z.uuid(), warnings: z.array(z.string()).readonly() }))
+    .readonly(),
 });
 
 export type AcceptedCases = z.infer<typeof acceptedCasesSchema>;

@@ -1,0 +1,85 @@
+import { hash } from 'node:crypto';
+import type { ClinicalCase } from '#ehr/pure';
+import { digestOf, InputError, type Opening } from '#engine';
+import type { ListRow, Platform, Result } from '#operations';
+import { publishCases, withKafka } from '#operations/resources/bus';
+import { CASES, OBSERVATIONS } from '#operations/resources/bus-layout';
+import type { Destination } from './destination';
+
+const contentOf = ({ profile, observations }: ClinicalCase): string => digestOf({ profile, observations });
+
+export function kafkaDestination(platform: Platform): Destination {
+  const finder = new ResultFinder(platform);
+  return {
+    name: `Kafka at ${platform.settings.kafka.brokers.join(', ')}`,
+    log: platform.deliberations,
+    async sendCase(stay) {
+      const { caseId } = stay;
+      const startedAt = Date.now();
+      await publishCases(platform, [{ caseId, body: JSON.stringify(stay) }]);
+      return finder.follow({ caseId, content: contentOf(stay), startedAt, publishedAt: Date.now() });
+    },
+    async sendFragment(caseId, value) {
+      // One byte of a digest keeps a stay's messages in order, and cannot be traced to its id.
+      const key = hash('sha256', caseId).slice(0, 2);
+      await withKafka(platform, (bus) => bus.publish([{ topic: OBSERVATIONS.topics[0], key, value, headers: {} }]));
+    },
+  };
+}
+
+interface Published {
+  readonly caseId: string;
+  readonly content: string;
+  readonly startedAt: number;
+  readonly publishedAt: number;
+}
+
+/** Finds in the log what became of a published case. The results topic is silent on a repeated case and on a failure. */
+class ResultFinder {
+  /** Intake has read everything that was published before this time. */
+  private readUntil = 0;
+
+  constructor(private readonly platform: Platform) {}
+
+  follow(published: Published): { result(): Promise<Result | undefined> } {
+    let id: string | undefined;
+    return {
+      result: async () => {
+        id ??= await this.find(published);
+        return id === undefined ? undefined : this.platform.deliberations.result(id);
+      },
+    };
+  }
+
+  private async find(published: Published): Promise<string | undefined> {
+    const match = await this.newestMatch(published);
+    if (match && Date.parse(match.openedAt) >= published.startedAt) return match.deliberationId;
+    // An older deliberation may have other settings, so it counts only once intake has had its say.
+    if (!(await this.intakeHasRead(published))) return undefined;
+    const settled = await this.newestMatch(published);
+    if (!settled) throw new InputError('intake did not store it: see `consilium dead-letter list`');
+    return settled.deliberationId;
+  }
+
+  private async newestMatch({ caseId, content }: Published): Promise<ListRow | undefined> {
+    const { deliberations } = this.platform;
+    const { rows } = await deliberations.list({ caseId, workflow: 'mortality' });
+    if (rows.length === 0) return undefined;
+    const lastSubmitted = await deliberations.resolve(caseId);
+    for (const row of [...rows.filter(({ deliberationId }) => deliberationId === lastSubmitted), ...rows]) {
+      const [first] = await deliberations.events(row.deliberationId);
+      const opening = first?.data as Opening<ClinicalCase> | null;
+      if (opening && contentOf(opening.input) === content) return row;
+    }
+    return undefined;
+  }
+
+  private async intakeHasRead({ publishedAt }: Published): Promise<boolean> {
+    if (this.readUntil > publishedAt) return true;
+    const askedAt = Date.now();
+    const { groups } = await withKafka(this.platform, (bus) => bus.describe([CASES]));
+    const lags = groups.flatMap(({ lags }) => lags);
+    if (lags.length > 0 && lags.every(({ lag }) => lag === 0)) this.readUntil = askedAt;
+    return this.readUntil > publishedAt;
+  }
+}
