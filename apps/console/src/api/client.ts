@@ -1,0 +1,79 @@
+import { createParser } from 'eventsource-parser';
+
+/** The key stays in this tab and goes in a header, never in a cookie, so no other site can ride on it. */
+const KEY_ITEM = 'consilium.key';
+export const KEY_REFUSED = 'consilium:key-refused';
+
+export class ApiError extends Error {
+  /** `status` is 0 where no answer came. */
+  constructor(
+    readonly status: number,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+export function storeKey(key: string | undefined): void {
+  if (key === undefined) sessionStorage.removeItem(KEY_ITEM);
+  else sessionStorage.setItem(KEY_ITEM, key);
+}
+
+interface Call {
+  readonly method?: string;
+  /** A Blob goes as it is, and anything else as JSON. */
+  readonly body?: unknown;
+  readonly accept?: string;
+  readonly signal?: AbortSignal;
+}
+
+/** Paths are relative, so the console also works under a proxy's prefix. */
+async function send(path: string, { method, body, accept = 'application/json', signal }: Call): Promise<Response> {
+  const headers = new Headers({ accept });
+  const key = sessionStorage.getItem(KEY_ITEM);
+  if (key) headers.set('authorization', `Bearer ${key}`);
+  if (body !== undefined)
+    headers.set('content-type', body instanceof Blob ? 'application/octet-stream' : 'application/json');
+  const response = await fetch(`v1/${path}`, {
+    method: method ?? (body === undefined ? 'GET' : 'POST'),
+    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
+    headers,
+    signal,
+  }).catch(() => {
+    throw new ApiError(0, 'The gateway does not answer. Is `consilium serve` running?');
+  });
+  if (response.ok) return response;
+  if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));
+  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+  throw new ApiError(response.status, problem.detail ?? `The gateway answered ${response.status}.`);
+}
+
+export async function call<Answer>(path: string, options: Call = {}): Promise<Answer> {
+  return (await (await send(path, options)).json()) as Answer;
+}
+
+export async function download(path: string, fileName: string): Promise<void> {
+  const url = URL.createObjectURL(await (await send(path, { accept: '*/*' })).blob());
+  Object.assign(document.createElement('a'), { href: url, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+/**
+ * Reads server-sent events until the stream ends, handing over those that came together, and none at first.
+ * EventSource would not do, since it cannot send the key.
+ */
+export async function listen<Message>(
+  path: string,
+  signal: AbortSignal,
+  onMessages: (messages: Message[]) => void,
+): Promise<void> {
+  const { body } = await send(path, { accept: 'text/event-stream', signal });
+  const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
+  const messages: Message[] = [];
+  const parser = createParser({ onEvent: ({ data }) => messages.push(JSON.parse(data) as Message) });
+  onMessages([]);
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    parser.feed(chunk.value);
+    if (messages.length > 0) onMessages(messages.splice(0));
+  }
+}

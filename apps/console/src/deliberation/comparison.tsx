@@ -1,0 +1,118 @@
+import type { VNode } from 'preact';
+import type { Diff, Result } from '#operations';
+import { useGet } from '../api/hooks';
+import { formatRisk, formatValue, plural, sentenceCase } from '../format';
+import { href } from '../router';
+import { Card, Notice, Table } from '../ui/elements';
+import { Await, NotYet } from '../ui/states';
+
+const MOST_CAUSES = 12;
+/** Shown first, and even where they are the same. */
+const KEY_FIELDS = ['risk', 'riskBand', 'panelVerdict', 'departments', 'diagnosis', 'answer', 'rounds', 'status'];
+const RISK_FIELDS = /^(risk|expertsRisk|experts)$/;
+
+function show(value: unknown, isRisk = false): string {
+  if (value === undefined || value === null) return '—';
+  if (typeof value === 'number') return isRisk ? formatRisk(value) : formatValue(value);
+  if (typeof value !== 'object') return String(value);
+  if (Array.isArray(value))
+    return (
+      value
+        .map((item) => show(item, isRisk))
+        .join(value.every((item) => typeof item === 'string' && item.length < 30) ? ', ' : '\n') || '—'
+    );
+  if ('variable' in value && 'hour' in value && 'value' in value)
+    return `${show(value.variable)} ${show(value.value)} at hour ${show(value.hour)}`;
+  return Object.entries(value)
+    .map(([name, inner]) => `${name} ${show(inner, isRisk)}`)
+    .join(', ');
+}
+
+function Row({
+  name,
+  before,
+  after,
+  changed,
+}: {
+  name: string;
+  before: string;
+  after: string;
+  changed: boolean;
+}): VNode {
+  return (
+    <tr class={changed ? 'changed' : undefined}>
+      <th scope="row">
+        {name}
+        {changed && <span class="unseen"> (changed)</span>}
+      </th>
+      <td>{before}</td>
+      <td>{after}</td>
+    </tr>
+  );
+}
+
+function Results({ diff }: { diff: Diff }): VNode {
+  const changed = new Set(diff.result.map(({ path }) => path.split(/[.[]/)[0]!));
+  const fields = new Set([...KEY_FIELDS.filter((name) => name in diff.before || name in diff.after), ...changed]);
+  const cell = (result: Result, name: string): string => show(result[name], RISK_FIELDS.test(name));
+  return (
+    <Table label="Results side by side" head={['Result', 'Original', 'Fork']}>
+      {[...fields].map((name) => (
+        <Row
+          key={name}
+          name={sentenceCase(name)}
+          before={cell(diff.before, name)}
+          after={cell(diff.after, name)}
+          changed={changed.has(name)}
+        />
+      ))}
+    </Table>
+  );
+}
+
+export function Comparison({
+  original,
+  fork,
+  version,
+}: {
+  original: string;
+  fork: string;
+  version: number | undefined;
+}): VNode {
+  const loaded = useGet<Diff>(`deliberations/${original}/diff/${fork}`, version);
+  return (
+    <Await loaded={loaded}>
+      {(diff) => {
+        const causes = [...diff.pinned, ...diff.input];
+        const { same, changed } = diff.steps;
+        return (
+          <div class="stack differences">
+            {diff.after.error && (
+              <Notice tone="danger" title="The fork failed:">
+                {diff.after.error}
+              </Notice>
+            )}
+            <Card title="What was changed" aside={`${plural(same.length, 'request')} unchanged, ${changed.length} new`}>
+              {causes.length === 0 ? (
+                <NotYet>Nothing: the same input and settings.</NotYet>
+              ) : (
+                <Table label="Changes" head={['Input or setting', 'Original', 'Fork']}>
+                  {causes.slice(0, MOST_CAUSES).map(({ path, before, after }, index) => (
+                    <Row key={index} name={path} before={show(before)} after={show(after)} changed />
+                  ))}
+                </Table>
+              )}
+              {causes.length > MOST_CAUSES && <p class="muted small">And {causes.length - MOST_CAUSES} more.</p>}
+            </Card>
+            <Card
+              title={diff.result.length === 0 ? 'The result is the same' : 'What came of it'}
+              aside={<a href={href(['deliberations', fork])}>Open the fork</a>}
+            >
+              <Results diff={diff} />
+            </Card>
+          </div>
+        );
+      }}
+    </Await>
+  );
+}

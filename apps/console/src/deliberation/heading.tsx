@@ -1,0 +1,59 @@
+import type { VNode } from 'preact';
+import { call, download } from '../api/client';
+import { useAction } from '../api/hooks';
+import { useMay } from '../api/session';
+import { href } from '../router';
+import { Badge, Notice, StatusBadge } from '../ui/elements';
+import { Failed } from '../ui/states';
+import type { WorkflowViewProps } from '../workflows/view';
+
+export function Heading({ snapshot, current }: WorkflowViewProps): VNode {
+  const { id, subject, workflow, status, forkOf, failure, reviews } = snapshot;
+  const mayRetry = useMay('read', 'submit');
+  const action = useAction();
+  const save = (format: string): void =>
+    action.run(() => download(`export?id=${id}&format=${format}`, `consilium-${id.slice(0, 8)}.${format}`));
+  const review = reviews.at(-1);
+  return (
+    <>
+      <div class="row">
+        <h1>{subject.caseId}</h1>
+        <StatusBadge status={status} />
+        <Badge>{workflow}</Badge>
+        {review?.decision === 'agree' && <Badge tone="accent">agreed</Badge>}
+        {subject.patientId && <a href={href([], { patientId: subject.patientId })}>Patient {subject.patientId}</a>}
+        <button type="button" class="push" disabled={action.busy} onClick={() => save('html')}>
+          Printable report
+        </button>
+        <button type="button" disabled={action.busy} onClick={() => save('json')}>
+          Signed export
+        </button>
+      </div>
+      <Failed error={action.error} />
+      {review?.decision === 'override' && (
+        <Notice tone="warn" title={`Overridden by ${review.reviewer}:`}>
+          {review.note}
+        </Notice>
+      )}
+      {forkOf && (
+        <Notice tone="info" title="This is a what-if fork, and not the case's result.">
+          <a href={href(['deliberations', forkOf, 'what-if'], { fork: id })}>Compare it with the original</a>
+        </Notice>
+      )}
+      {failure && (
+        <Notice tone="danger" title={`Failed at ${failure.step}:`}>
+          {failure.cause}{' '}
+          {mayRetry && current && (
+            <button
+              type="button"
+              disabled={action.busy}
+              onClick={() => action.run(() => call(`deliberations/${id}/retry`, { method: 'POST' }))}
+            >
+              Retry
+            </button>
+          )}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const significant = new Intl.NumberFormat('en', { maximumSignificantDigits: 4, useGrouping: false });
+
+export const formatTime = (iso: string): string => dateTime.format(new Date(iso));
+export const formatCount = (count: number): string => count.toLocaleString('en');
+export const formatValue = (value: number): string => significant.format(value);
+
+/** A risk is never shown as certain, nor as impossible. */
+export function formatRisk(risk: number): string {
+  if (risk < 0.001) return '<0.1%';
+  return risk > 0.99 ? '>99%' : `${Number((risk * 100).toFixed(risk < 0.0995 ? 1 : 0))}%`;
+}
+
+export function formatSigned(value: number, digits: number): string {
+  return `${value < 0 ? '−' : '+'}${Math.abs(value).toFixed(digits)}`;
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
+  const seconds = milliseconds / 1000;
+  if (seconds < 120) return `${seconds.toFixed(1)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** `heart_rate` and `heartRate` both become "Heart rate". */
+export function sentenceCase(name: string): string {
+  const words = name
+    .replace(/([a-z])([A-Z])(?=[a-z])/g, (_, a: string, b: string) => `${a} ${b.toLowerCase()}`)
+    .replaceAll('_', ' ');
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;

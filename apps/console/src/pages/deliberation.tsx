@@ -1,0 +1,133 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { RecordedEvent } from '#engine';
+import { useEvents, useGet } from '../api/hooks';
+import type { Snapshot } from '../api/types';
+import { ForkTab } from '../deliberation/fork';
+import { Heading } from '../deliberation/heading';
+import { RecordTab, VerifyCard } from '../deliberation/record';
+import { ReplayBar } from '../deliberation/replay-bar';
+import { ReviewCard } from '../deliberation/review';
+import { Timeline } from '../deliberation/timeline';
+import { formatTime } from '../format';
+import { href, navigate, type Route } from '../router';
+import { Notice, useTitle } from '../ui/elements';
+import { Await } from '../ui/states';
+import { WorkflowView } from '../workflows';
+
+const TABS = { overview: 'Overview', events: 'Events', 'what-if': 'What if', record: 'Record' };
+/** A dragged slider asks the gateway only where it rests. */
+const REST_MILLISECONDS = 60;
+
+interface PageProps {
+  readonly id: string;
+  readonly tab: string | undefined;
+  readonly query: Route['query'];
+}
+
+export function DeliberationPage(props: PageProps): VNode {
+  useTitle('Deliberation');
+  const events = useEvents(props.id);
+  return (
+    <div class="stack">
+      {events.data && events.error && (
+        <div role="alert">
+          <Notice tone="warn" title="Not live.">
+            {events.error.message} Reconnecting…
+          </Notice>
+        </div>
+      )}
+      <Await loaded={events}>
+        {(all) =>
+          all.at(-1)?.type === 'deliberation.erased' ? (
+            <Erased id={props.id} events={all} />
+          ) : (
+            <Deliberation {...props} events={all} />
+          )
+        }
+      </Await>
+    </div>
+  );
+}
+
+function Deliberation({
+  id,
+  tab = 'overview',
+  query,
+  events,
+}: PageProps & { events: readonly RecordedEvent[] }): VNode {
+  // Undefined follows the newest event.
+  const [until, setUntil] = useState(Number(query.until) >= 1 ? Math.floor(Number(query.until)) : undefined);
+  const replays = tab === 'overview' || tab === 'events';
+  const position = Math.min((replays ? until : undefined) ?? Infinity, events.length);
+  const rested = useRested(position);
+  const loaded = useGet<Snapshot>(`deliberations/${id}/replay?until=${rested}`);
+  useEffect(() => {
+    if (replays) navigate(['deliberations', id, tab], { until }, { replace: true });
+  }, [rested, tab]);
+
+  return (
+    <Await loaded={loaded}>
+      {(snapshot) => {
+        const view = { snapshot, events: events.slice(0, snapshot.sequence), current: position === events.length };
+        return (
+          <>
+            <Heading {...view} />
+            <nav class="tabs subtabs" aria-label="Views">
+              {Object.entries(TABS).map(([name, label]) => (
+                <a key={name} href={href(['deliberations', id, name])} aria-current={name === tab ? 'page' : undefined}>
+                  {label}
+                </a>
+              ))}
+            </nav>
+            {replays && (
+              <ReplayBar
+                events={events}
+                position={position}
+                onMove={(to) => setUntil(to < events.length ? to : undefined)}
+              />
+            )}
+            <div
+              class={snapshot.sequence === position ? 'stack' : 'stack stale'}
+              aria-busy={snapshot.sequence !== position}
+            >
+              {tab === 'overview' && (
+                <>
+                  <WorkflowView {...view} />
+                  <ReviewCard {...view} />
+                </>
+              )}
+              {tab === 'events' && <Timeline events={events.slice(0, position)} />}
+              {tab === 'what-if' && <ForkTab snapshot={snapshot} chosen={query.fork} />}
+              {tab === 'record' && <RecordTab snapshot={snapshot} />}
+            </div>
+          </>
+        );
+      }}
+    </Await>
+  );
+}
+
+function Erased({ id, events }: { id: string; events: readonly RecordedEvent[] }): VNode {
+  const erasure = events.at(-1)!;
+  return (
+    <>
+      <h1>Erased deliberation</h1>
+      <Notice tone="neutral" title={`Erased on ${formatTime(erasure.time)}.`}>
+        The content is gone. The chain of events remains, and can still be verified.
+      </Notice>
+      <VerifyCard id={id} version={erasure.sequence} />
+      {/* What this page had loaded before the erasure is not shown either. */}
+      <Timeline events={events.map((event) => (event === erasure ? event : { ...event, data: null }))} />
+    </>
+  );
+}
+
+function useRested(value: number): number {
+  const [rested, setRested] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(value), REST_MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return rested;
+}

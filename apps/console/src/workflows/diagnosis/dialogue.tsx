@@ -1,0 +1,82 @@
+import type { VNode } from 'preact';
+import type { TurnView } from '#diagnosis';
+import { call } from '../../api/client';
+import { useAction } from '../../api/hooks';
+import { useMay } from '../../api/session';
+import { sentenceCase } from '../../format';
+import { Card, Field, Form } from '../../ui/elements';
+import { Failed, NotYet } from '../../ui/states';
+import type { WorkflowViewProps } from '../view';
+
+export interface TurnsProps {
+  readonly turns: readonly TurnView[];
+  readonly shownTurn: number | undefined;
+  onChoose(turn: number): void;
+}
+
+export function DialogueCard({ snapshot, current, turns, shownTurn, onChoose }: WorkflowViewProps & TurnsProps): VNode {
+  const mayAnswer = useMay('read', 'submit');
+  const asked = turns.filter(({ question }) => question !== undefined);
+  const [waiting] = snapshot.waitingOn;
+  return (
+    <Card title="Dialogue">
+      {asked.length === 0 && <NotYet>No question has been asked.</NotYet>}
+      <ol class="plain stack">
+        {asked.map(({ turn, question, askedBy, answer, unknown, differential, skipped }) => (
+          <li key={turn} class="turn">
+            <div class="said">
+              <span class="muted small">
+                {turn} · {sentenceCase(askedBy ?? 'doctor')}
+              </span>
+              <p class="prose">{question}</p>
+            </div>
+            {answer !== undefined && (
+              <div class="said reply">
+                <span class="muted small">Patient{unknown && ' · could not say'}</span>
+                <p class="prose">{answer}</p>
+              </div>
+            )}
+            {differential?.[0] && (
+              <button
+                type="button"
+                class="chip neutral"
+                aria-pressed={turn === shownTurn}
+                onClick={() => onChoose(turn)}
+              >
+                Leading: {differential[0].disease} ({differential[0].confidence})
+              </button>
+            )}
+            {skipped?.map(({ step, cause }) => (
+              <p key={step} class="warn inked small">
+                Skipped {step}: {cause}
+              </p>
+            ))}
+          </li>
+        ))}
+      </ol>
+      {waiting && current && mayAnswer && <AnswerForm key={waiting.step} id={snapshot.id} step={waiting.step} />}
+    </Card>
+  );
+}
+
+function AnswerForm({ id, step }: { id: string; step: string }): VNode {
+  const action = useAction();
+  const send = (result: object): void =>
+    action.run(() => call(`deliberations/${id}/answers`, { body: { step, result } }));
+  return (
+    <Form onSubmit={({ answer }) => send({ answer })}>
+      <Field label="The patient's answer">
+        <textarea name="answer" rows={2} required />
+      </Field>
+      <Failed error={action.error} />
+      <div class="row">
+        <button class="primary" disabled={action.busy}>
+          Send answer
+        </button>
+        <button type="button" disabled={action.busy} onClick={() => send({ end: true })}>
+          End the dialogue
+        </button>
+      </div>
+    </Form>
+  );
+}

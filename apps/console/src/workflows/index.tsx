@@ -1,0 +1,38 @@
+import type { FunctionComponent, VNode } from 'preact';
+import { useErrorBoundary } from 'preact/hooks';
+import { Timeline, Verbatim } from '../deliberation/timeline';
+import { TokensCard } from '../deliberation/tokens';
+import { Card, Notice } from '../ui/elements';
+import { BoardView } from './board';
+import { DiagnosisView } from './diagnosis';
+import { MortalityView } from './mortality';
+import { StayView } from './stay';
+import type { WorkflowViewProps } from './view';
+
+const VIEWS = new Map<string, FunctionComponent<WorkflowViewProps>>([
+  ['mortality', MortalityView],
+  ['diagnosis', DiagnosisView],
+  ['board', BoardView],
+  ['stay', StayView],
+]);
+
+/** A workflow's own view. One that has none, or whose version this console cannot draw, gets its result and events. */
+export function WorkflowView(props: WorkflowViewProps): VNode {
+  const [error] = useErrorBoundary() as [unknown, unknown];
+  const View = VIEWS.get(props.snapshot.workflow);
+  if (View && !error) return <View {...props} />;
+  return (
+    <>
+      {View && <Notice tone="warn">The console could not draw this deliberation, so it shows the plain record.</Notice>}
+      <div class="columns">
+        <Timeline events={props.events} />
+        <div class="stack">
+          <Card title="Result">
+            <Verbatim label="As JSON" value={props.snapshot.result} />
+          </Card>
+          <TokensCard events={props.events} />
+        </div>
+      </div>
+    </>
+  );
+}

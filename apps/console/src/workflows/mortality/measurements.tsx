@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { referenceRange, VARIABLES } from '../../../../../libs/ehr/src/pure/catalogue';
+import type { MortalityState } from '#mortality';
+import { Series, type SeriesProps } from '../../charts/series';
+import { Card } from '../../ui/elements';
+
+const FIRST_SHOWN = 12;
+const AXIS_HOURS = 48;
+
+/** What the panel cited comes first, then the other findings by severity, then the rest. */
+export function seriesOf({ case: stay, evidence, opinions }: MortalityState): (SeriesProps & { name: string })[] {
+  const citedIds = new Set(opinions.flatMap(({ citations }) => citations));
+  const findings = evidence?.findings ?? [];
+  const cited = findings.filter(({ id }) => citedIds.has(id));
+  const order = [...cited, ...findings].map(({ variable }) => variable);
+  const rank = (name: string): number => (order.includes(name) ? order.indexOf(name) : order.length);
+  return VARIABLES.map((variable) => {
+    const observations = stay.observations.filter((each) => each.variable === variable.name);
+    const citedHour = cited.find((each) => each.variable === variable.name)?.hour;
+    // A finding's hour is rounded.
+    const citedPoint =
+      citedHour === undefined ? undefined : observations.findLast(({ hour }) => hour <= citedHour + 0.051);
+    return {
+      name: variable.name,
+      label: variable.label,
+      unit: variable.displayUnit,
+      reference: referenceRange(variable, stay.profile.sex) ?? {},
+      hours: AXIS_HOURS,
+      points: observations.map((each) => ({ hour: each.hour, value: each.value, cited: each === citedPoint })),
+    };
+  })
+    .filter(({ points }) => points.length > 0)
+    .sort((a, b) => rank(a.name) - rank(b.name));
+}
+
+export function MeasurementsCard({ state }: { state: MortalityState }): VNode {
+  const [all, setAll] = useState(false);
+  const series = seriesOf(state);
+  const key = (
+    <>
+      Hours since admission
+      <i class="key range" />
+      Reference range
+      <i class="key ring" />
+      Cited by a doctor
+    </>
+  );
+  return (
+    <Card title="Vitals and labs" aside={key}>
+      <div class="multiples">
+        {series.slice(0, all ? undefined : FIRST_SHOWN).map((each) => (
+          <Series key={each.name} {...each} />
+        ))}
+      </div>
+      {series.length > FIRST_SHOWN && (
+        <button type="button" class="link" aria-expanded={all} onClick={() => setAll(!all)}>
+          {all ? 'Show fewer' : `Show all ${series.length} variables`}
+        </button>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,53 @@
+import type { VNode } from 'preact';
+import { findVariable } from '../../../../../libs/ehr/src/pure/catalogue';
+import { plural } from '../../format';
+import { Card } from '../../ui/elements';
+import { NotYet } from '../../ui/states';
+import { Citations, type CitingProps, CitingText } from './citations';
+
+const labels = (names: readonly string[]): string => names.map((name) => findVariable(name)?.label ?? name).join(', ');
+
+export function ReportCard({ state, warnings, onCite }: CitingProps & { warnings: readonly string[] }): VNode {
+  const { residuals, report, evidence, opinions } = state;
+  const text = residuals.at(-1)?.report ?? report?.text;
+  const cited = new Set(opinions.flatMap(({ citations }) => citations));
+  const sources = [...new Set(state.retrievals.flatMap(({ passages }) => passages.map(({ id }) => id)))].filter((id) =>
+    cited.has(id),
+  );
+  return (
+    <Card title="Report" aside={text !== undefined && !report && "The leader's draft"}>
+      {text === undefined ? (
+        <NotYet>The leader has not reported yet.</NotYet>
+      ) : (
+        <CitingText text={text} state={state} onCite={onCite} />
+      )}
+      {sources.length > 0 && (
+        <div class="stack tight">
+          <h3>Sources that the panel cited</h3>
+          <Citations ids={sources} state={state} onCite={onCite} />
+        </div>
+      )}
+      {evidence && (
+        <details>
+          <summary>What the models cannot see</summary>
+          <ul>
+            <li>Diagnoses and history, drugs, dialysis, notes, imaging, and limits of treatment.</li>
+            {evidence.verbalUntestable && <li>The verbal part of the coma scale: the patient is intubated.</li>}
+            {evidence.missing.length > 0 && <li>Never measured in this stay: {labels(evidence.missing)}.</li>}
+            {evidence.ignored.length > 0 && <li>Measured, but not read by the experts: {labels(evidence.ignored)}.</li>}
+          </ul>
+        </details>
+      )}
+      {warnings.length > 0 && (
+        <details open>
+          <summary class="warn inked">{plural(warnings.length, 'warning')}</summary>
+          <ul>
+            {warnings.map((warning) => (
+              <li key={warning}>{warning}</li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </Card>
+  );
+}
