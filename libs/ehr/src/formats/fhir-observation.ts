@@ -2,7 +2,7 @@ import type { JsonObject } from '../io/json-values';
 import { readLabel } from '../meaning/coded-values';
 import { type Stated, unreadable } from '../meaning/measure';
 import { BLOOD_PRESSURE, type Term } from '../meaning/terms';
-import { parseTime } from '../meaning/times';
+import { exactMoment, parseTime } from '../meaning/times';
 import { conversion, unitOf } from '../meaning/units';
 import type { Entry } from '../pure/draft';
 import { clip } from '../pure/notes';
@@ -24,8 +24,7 @@ export function readObservation(resource: JsonObject, line: string, context: Rea
   const effective = written === undefined ? undefined : parseTime(written, where, conventions);
   const shared: Entry = {
     id: id && clip(id, 200),
-    // A bare date could put the value up to a day before it was known.
-    time: effective?.dateOnly ? undefined : effective?.moment,
+    time: exactMoment(effective),
     status: statusOf(stringOf(resource.status) ?? ''),
     issued: issuedAt(resource, context),
   };

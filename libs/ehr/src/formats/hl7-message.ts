@@ -2,7 +2,7 @@ import { InputError } from '#engine';
 import { readLabel } from '../meaning/coded-values';
 import { unreadable } from '../meaning/measure';
 import { isIcu, setProfile } from '../meaning/profile';
-import { parseTime } from '../meaning/times';
+import { exactMoment, parseTime } from '../meaning/times';
 import type { Draft, Entry } from '../pure/draft';
 import { quote } from '../pure/notes';
 import { findCoded } from './coded-term';
@@ -123,7 +123,7 @@ class PatientReader {
       });
     }
     const status = result.get(11) === 'X' ? 'preliminary' : statusOf(result.get(11));
-    const shared: Entry = { time: time?.dateOnly ? undefined : time?.moment, status, issued: this.draft.issued };
+    const shared: Entry = { time: exactMoment(time), status, issued: this.draft.issued };
     // Senders often forget to escape the caret in 10^3/uL.
     const unit = /^x?10$/i.test(result.get(6)) ? `10*${result.get(6, 2)}` : result.get(6) || result.get(6, 2);
 

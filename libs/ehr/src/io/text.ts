@@ -1,22 +1,6 @@
-import { isUtf8 } from 'node:buffer';
+import { decodeBytes, utf16Of } from '../pure/decode-text';
 import { LineError, peekBytes } from './bytes';
 import { inMib } from './limits';
-
-function utf16Of(head: Buffer): 'utf-16le' | 'utf-16be' | undefined {
-  const [a, b, c, d] = head;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
-  return undefined;
-}
-
-/** What is not UTF-8 is taken for Windows-1252, in which Excel saves `°` and `µ`. */
-const decodeBytes = (bytes: Buffer): string =>
-  isUtf8(bytes) ? bytes.toString() : new TextDecoder('windows-1252').decode(bytes);
-
-export function decodeText(bytes: Buffer): string {
-  const utf16 = utf16Of(bytes);
-  return (utf16 ? new TextDecoder(utf16).decode(bytes) : decodeBytes(bytes)).replace(/^\uFEFF/, '');
-}
 
 /** Decodes a stream of UTF-8, UTF-16 or Windows-1252. A byte order mark stays, as one may also stand mid-file. */
 export async function* textOf(source: AsyncIterable<Buffer>): AsyncGenerator<string> {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { messageOf, UsageError } from '#engine';
-import { decodeText } from '../io/text';
+import { decodeText } from '../pure/decode-text';
 import { quote } from '../pure/notes';
 import { type Conventions, conventionsSchema } from '../pure/settings';
 import { type Field, FIELDS, findField } from './fields';

@@ -54,6 +54,7 @@ const ALIASES: readonly (readonly [Term, string])[] = [
   [{ variable: BLADDER_IRRIGANT }, '227488'],
   [{ variable: NON_ARTERIAL_GAS }, '52033'],
   [{ variable: 'fio2' }, 'fraction inspired oxygen, fraction of inspired oxygen, inspired O2 fraction, 19994-3'],
+  [{ variable: 'fio2', unit: '%' }, '223835, 50816'],
   [{ variable: 'mechanical_ventilation' }, 'MechVent, ventilated'],
   [{ variable: 'gcs_total' }, 'GCS, Glasgow coma score, Glasgow coma scale total, Glascow coma scale total'],
   [{ variable: 'gcs_eye' }, 'GCS eyes, eye opening, Glasgow coma scale eye opening, Glascow coma scale eye opening'],

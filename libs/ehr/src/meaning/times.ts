@@ -14,6 +14,10 @@ export interface ParsedTime {
 
 type Day = readonly [year: number, month: number, day: number];
 
+/** For a format that could have given the time of day, and did not. */
+export const exactMoment = (time: ParsedTime | undefined): Moment | undefined =>
+  time?.dateOnly ? { ...time.moment, dayOnly: true } : time?.moment;
+
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)/;

@@ -6,7 +6,7 @@ import { type NoteCount, plural, Tally } from './notes';
 import { reconcile } from './reconcile';
 import { newestById, newestBySlot, type Placed } from './supersede';
 
-export const MOST_OBSERVATIONS = 100_000;
+const MOST_OBSERVATIONS = 100_000;
 
 /** The models were fitted on adults with 48 hours of routine ICU charting. */
 const ADULT_AGE = 18;
@@ -69,9 +69,10 @@ function firstTime(entries: readonly Entry[], tally: Tally): Moment | undefined 
     if (value === undefined) continue;
     // Hours already count from the real admission, which the first timestamp need not be.
     if (hour !== undefined) return undefined;
-    if (time && (!first || time.ms < first.ms)) first = time;
+    if (time && (!first || (time.dayOnly === first.dayOnly ? time.ms < first.ms : first.dayOnly))) first = time;
   }
   if (first) tally.add({ kind: 'assumed', subject: 'No admission time was given: hours count from the first value' });
+  if (first?.dayOnly) tally.add({ kind: 'assumed', subject: 'Times are a date alone, and are read as midnight' });
   return first;
 }
 
@@ -83,8 +84,9 @@ function place(entries: readonly Entry[], origin: Moment | undefined, tally: Tal
       if (note) tally.add(note);
     } else if (entry.hour !== undefined) {
       placed.push({ variable, hour: roundHour(entry.hour), value, source, note, status, issued });
-    } else if (!time || !origin) {
-      tally.add({ kind: 'untimed', subject: variable, example: time && 'a time of day needs the admission time' });
+    } else if (!time || !origin || time.dayOnly !== origin.dayOnly) {
+      const example = time?.dayOnly ? 'a date alone' : time && 'a timestamp needs the admission time';
+      tally.add(note && value === undefined ? note : { kind: 'untimed', subject: variable, example });
     } else if (time.local !== origin.local) {
       throw new InputError(
         'Some times state a zone and others do not. Name the zone of the others with --timezone, such as Europe/Berlin',
@@ -100,7 +102,8 @@ function place(entries: readonly Entry[], origin: Moment | undefined, tally: Tal
 function screen(placed: readonly Placed[], untilHour: number, tally: Tally): Observation[] {
   const inWindow: Observation[] = [];
   for (const { variable, hour, value, source, note } of placed) {
-    if (hour < 0) tally.add({ kind: 'early' });
+    if (value === undefined && note) tally.add(note);
+    else if (hour < 0) tally.add({ kind: 'early' });
     else if (hour > WINDOW_HOURS) tally.add({ kind: 'late' });
     else if (hour <= untilHour) {
       if (note) tally.add(note);

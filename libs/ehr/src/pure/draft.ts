@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { noteSchema } from './notes';
+import { noteSchema, Tally } from './notes';
 
 const momentSchema = z.object({
   /** Epoch milliseconds. A `local` time is counted as if its clock showed UTC. */
   ms: z.number(),
   /** No zone was stated, so it can be compared only with other local times. */
   local: z.literal(true).optional(),
+  /** Only the day is known. Beside real times it is unusable: it could put a value a day before it was known. */
+  dayOnly: z.literal(true).optional(),
 });
 
 /** A measurement in its canonical unit, a note on something that was left out, or both. */
@@ -83,4 +85,11 @@ function icuAdmission(pieces: readonly Draft[]): Draft | undefined {
   if (direct) return { ...direct, admitted: stated?.admitted };
   const transfers = pieces.filter((piece) => piece.route === 'transfer');
   return transfers.sort((a, b) => (a.admitted?.ms ?? 0) - (b.admitted?.ms ?? 0))[0] ?? stated;
+}
+
+/** What reading alone has to say of some drafts, before any check that needs the whole stay. */
+export function warningsOf(drafts: readonly Draft[]): string[] {
+  const tally = new Tally();
+  for (const { entries } of drafts) for (const { note } of entries) if (note) tally.add(note);
+  return tally.warnings();
 }
