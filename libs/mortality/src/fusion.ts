@@ -1,10 +1,11 @@
 import type { EffectStep, StepContext } from '#engine';
-import { findHead, type FusionInput, type FusionRequest, type FusionResult, type HeadSummary } from '#experts/pure';
+import type { FusionInput, FusionRequest, FusionResult } from '#experts/pure';
 import { embedRequest, type EmbedRequest, type EmbedResult } from '#knowledge/pure';
 import { rankOf } from './bands';
 import type { MortalityEvent, Prediction } from './events';
 import { logit, rounded } from './numbers';
 import type { MortalityStep } from './panels/panel';
+import { headFor } from './pins';
 import { predictionOf } from './prediction';
 import { lastOpinions, type Concluded } from './state';
 
@@ -38,10 +39,6 @@ export function reportForFusion(state: Concluded): ReportForFusion | undefined {
   };
 }
 
-function headOf({ pinned: { bundle, variant, reportEncoder }, panel }: Concluded): HeadSummary | undefined {
-  return reportEncoder && findHead(bundle, { panel, variant, encoder: reportEncoder.id });
-}
-
 export function fusionStep(state: Concluded): MortalityStep {
   const { pinned, evidence, report, reportEmbedding } = state;
   const fused = (risk: number, source: Prediction['riskSource'], context: StepContext): MortalityEvent[] => [
@@ -54,7 +51,7 @@ export function fusionStep(state: Concluded): MortalityStep {
   });
 
   if (pinned.settings.method !== 'panel' && report.probability !== null) return without(report.probability, 'panel');
-  const head = headOf(state);
+  const head = headFor(pinned);
   const input = head && reportForFusion(state);
   if (!head || !input || !pinned.reportEncoder) return without(evidence.expertsRisk, 'experts');
 

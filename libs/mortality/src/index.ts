@@ -11,5 +11,5 @@ export * from './settings/presets';
 export { settingsSchema, type MortalitySettings } from './settings/settings';
 export { isConcluded, isSitting, lastOpinions, seatOf, type MortalityState, type Sitting } from './state';
 export { warningsOf } from './warnings';
-export { clipped, entryText, findingText, percent, profileText, signed } from './wording';
+export { entryText, findingText, percent, profileText, signed } from './wording';
 export { mortalityWorkflow } from './workflow';

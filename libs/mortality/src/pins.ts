@@ -1,5 +1,5 @@
 import { digestOf } from '#engine';
-import type { BundleSummary } from '#experts/pure';
+import { findHead, type BundleSummary, type HeadSummary } from '#experts/pure';
 import type { CorpusPin, EncoderPin } from '#knowledge/pure';
 import type { ModelsPin } from '#llm/pure';
 import { settingsSchema, type MortalitySettings } from './settings/settings';
@@ -20,15 +20,13 @@ export type MortalityPins = {
   /** These two are absent for the rules panel. */
   readonly models?: ModelsPin;
   readonly prompts?: Readonly<Record<string, string>>;
-  /** The user's labelled stays for few-shot, as they are shown. */
-  readonly examples?: readonly string[];
   /** What every result under these pins must warn of. */
   readonly warnings: readonly string[];
 };
 
 /** A digest of the settings that shape what the panel writes once it sits. */
 function shapeOf(settings: MortalitySettings): string {
-  const { convene, clearlyLow, corpora, examples, exampleLabels, shots, ...shaping } = settings;
+  const { convene, clearlyLow, corpora, examples, ...shaping } = settings;
   return digestOf(shaping);
 }
 
@@ -37,4 +35,14 @@ export function variantOf(settings: MortalitySettings, prompts?: MortalityPins['
   const shape = shapeOf(settings);
   if (!prompts && shape === shapeOf(settingsSchema.parse({}))) return DEFAULT_VARIANT;
   return digestOf({ shape, prompts }).slice(0, 12);
+}
+
+/** The report-aware head that was fitted on this panel, variant and encoder, if the bundle has one. */
+export function headFor({
+  bundle,
+  models,
+  variant,
+  reportEncoder,
+}: Omit<MortalityPins, 'warnings'>): HeadSummary | undefined {
+  return reportEncoder && findHead(bundle, { panel: models?.panel ?? RULES_PANEL, variant, encoder: reportEncoder.id });
 }

@@ -44,7 +44,7 @@ function queryOf(state: Sitting, seat: Seat): SearchQuery {
 }
 
 const stemsOf = (text: string): Set<string> =>
-  new Set((text.toLowerCase().match(/[\p{L}\d]{4,}/gu) ?? []).map((word) => word.slice(0, 6)));
+  new Set((text.toLowerCase().match(/[\p{L}\d]{5,}/gu) ?? []).map((word) => word.slice(0, 6)));
 
 /** The run of whole sentences, within `limit` characters, that starts at the one most like the query. */
 export function excerptOf(text: string, query: string, limit: number): string {

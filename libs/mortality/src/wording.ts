@@ -1,6 +1,6 @@
 import { CARE_UNITS, type Profile } from '#ehr/pure';
 import type { Band } from './bands';
-import { SEVERITIES, type CardEntry, type Finding } from './events';
+import { MILD, SEVERITIES, type CardEntry, type Finding } from './events';
 import { findMeasure } from './evidence/measures';
 import { rounded } from './numbers';
 
@@ -53,14 +53,15 @@ export function measuredText(finding: Finding): string {
 /** Such as `severely high`. Empty for a flag, and for a value within its range. */
 export function statusText({ variable, direction, severity }: Finding): string {
   if (direction === 'normal' || findMeasure(variable)?.kind === 'flag') return '';
-  return severity > 1 ? `${SEVERITIES[severity]}ly ${direction}` : direction;
+  return severity > MILD ? `${SEVERITIES[severity]}ly ${direction}` : direction;
 }
 
 /** Such as `Lactate 5.1 mmol/L, severely high, recent rise`, with the hour where the value is not recent. */
 export function findingText(finding: Finding, asOfHour: number): string {
   const when = asOfHour - finding.hour > 6 ? ` at hour ${Math.round(finding.hour)}` : '';
   const hasTrend = finding.trend !== 'too few measurements' && findMeasure(finding.variable)?.kind !== 'flag';
-  return [measuredText(finding) + when, statusText(finding), hasTrend && finding.trend, finding.note]
+  const implied = hasTrend && finding.severity === MILD && finding.trend.startsWith('persistent');
+  return [measuredText(finding) + when, !implied && statusText(finding), hasTrend && finding.trend, finding.note]
     .filter(Boolean)
     .join(', ');
 }

@@ -1,9 +1,9 @@
 import { bandAt } from '../bands';
-import type { Finding, Seat } from '../events';
+import { SEVERE, type Finding, type Seat } from '../events';
 import { excerptOf } from '../retrieval';
 import { findingsOf } from '../routing';
 import { expertOf, opinionsOf, type Sitting } from '../state';
-import { bandRange, clipped, entryText, findingText, measuredText, percent, signed, statusText } from '../wording';
+import { clipped, findingText, measuredText, percent, signed } from '../wording';
 import { lines, messagesOf, patientText, positionText, quoted, roleText, transcript, type Briefing } from './briefing';
 import type { LabelledPassage } from './citations';
 
@@ -11,9 +11,9 @@ import type { LabelledPassage } from './citations';
 const LIMITS = {
   title: 48,
   recalledPassage: 100,
-  ownReason: 140,
-  dispute: 220,
-  forLeader: 330,
+  ownReason: 110,
+  dispute: 200,
+  forLeader: 300,
   revisionForLeader: 170,
 };
 
@@ -26,31 +26,25 @@ function furtherFindings(state: Sitting, seat: Seat): Finding[] {
 }
 
 function bandsText({ bands }: Sitting): string {
-  const described = bands.map((band) => {
-    const observed = band.observedMortality === null ? '' : `, ${percent(band.observedMortality)} died`;
-    return `${band.name} (${bandRange(bands, band)}${observed})`;
+  const described = bands.map(({ name, from, observedMortality }) => {
+    const observed = observedMortality === null ? '' : ` (${percent(observedMortality)} died)`;
+    return `${name}${from > 0 ? ` from ${percent(from)}` : ''}${observed}`;
   });
-  return described.join('; ');
+  return described.join(', ');
 }
 
-function cardText(state: Sitting, seat: Seat): string {
-  const { findings, asOfHour } = state.evidence;
-  return lines(
-    expertOf(state, seat).card.map((entry) =>
-      [entry.finding, `${entryText(entry, findings, asOfHour)}:`, signed(entry.contribution, 1)]
-        .filter(Boolean)
-        .join(' '),
-    ),
-  );
+/** In a revision the doctor has already weighed each trend, and needs only the values to cite. */
+function findingLine({ evidence }: Sitting, finding: Finding, round: number): string {
+  if (round === 0) return `${finding.id} ${findingText(finding, evidence.asOfHour)}`;
+  return `${finding.id} ${measuredText(finding)}${finding.severity === SEVERE ? ' severe' : ''}`;
 }
 
-/** In a revision the doctor has already weighed each trend, and needs only the value to cite. */
-function findingsText(state: Sitting, seat: Seat, round: number): string {
-  const brief = (finding: Finding): string => [measuredText(finding), statusText(finding)].filter(Boolean).join(', ');
+function cardText(state: Sitting, seat: Seat, round: number): string {
   return lines(
-    furtherFindings(state, seat).map(
-      (finding) => `${finding.id} ${round === 0 ? findingText(finding, state.evidence.asOfHour) : brief(finding)}`,
-    ),
+    expertOf(state, seat).card.map(({ finding: id, label, contribution }) => {
+      const finding = state.evidence.findings.find((candidate) => candidate.id === id);
+      return `${finding ? findingLine(state, finding, round) : label}: ${signed(contribution, 1)}`;
+    }),
   );
 }
 
@@ -89,10 +83,10 @@ export const leanBriefing: Briefing = {
     const context = {
       patient: patientText(state),
       bands: bandsText(state),
-      role: roleText(state, seat),
+      role: round === 0 ? roleText(state, seat) : seat.title,
       risk: `${percent(risk)} (${bandAt(state.bands, risk).name})`,
-      card: cardText(state, seat),
-      findings: findingsText(state, seat, round),
+      card: cardText(state, seat, round),
+      findings: lines(furtherFindings(state, seat).map((finding) => findingLine(state, finding, round))),
       passages: passagesText(state, seat, round, passages),
     };
     if (round === 0) return messagesOf(state, 'opinion', context);

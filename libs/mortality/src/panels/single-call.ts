@@ -22,7 +22,7 @@ export function exampleText(stay: ClinicalCase, died: boolean, variables: readon
 
 /** The zero-shot and few-shot baselines: one call from the record to a probability, with no expert and no panel. */
 export function singleCallStep(state: Sitting, models: ModelsPin): MortalityStep {
-  const { settings, examples } = state.pinned;
+  const { settings } = state.pinned;
   return modelStep({
     key: 'single-call',
     stage: 'consultation',
@@ -30,7 +30,7 @@ export function singleCallStep(state: Sitting, models: ModelsPin): MortalityStep
     models,
     messages: () =>
       messagesOf(state, settings.method, {
-        examples: examples?.join('\n\n') ?? promptText(state, 'invented-examples'),
+        examples: settings.examples.join('\n\n') || promptText(state, 'invented-examples'),
         patient: patientText(state),
         record: recordText(state.case.observations, settings.variables, RECORD_VALUES),
       }),

@@ -64,18 +64,13 @@ export const settingsSchema = z
     maxRound: z.int().min(0).max(10).default(3),
     rules: rulesSchema.prefault({}),
 
-    /** For few-shot: training stays, their labels, and how many of them to show. */
-    examples: z.string().min(1).optional(),
-    exampleLabels: z.string().min(1).optional(),
-    shots: z.int().min(2).max(32).default(4),
+    /** For few-shot: labelled stays, as text. Never a path, since a fork over HTTP may set any of these keys. */
+    examples: z.array(z.string().min(1)).default([]),
   })
   .superRefine((settings, context) => {
     const complain = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
     const names = settings.departments.map(({ name }) => name);
     if (new Set(names).size < names.length) complain('departments', 'names a department twice');
-    if ((settings.examples === undefined) !== (settings.exampleLabels === undefined)) {
-      complain('examples', 'examples and exampleLabels go together');
-    }
     if (!settings.assignDepartments) return;
     if (settings.seats > names.length) complain('seats', `there are only ${names.length} departments to seat`);
     if (settings.anchor !== NO_ANCHOR && !names.includes(settings.anchor)) {

@@ -1,10 +1,9 @@
-import type { ClinicalCase } from '#ehr/pure';
 import { UsageError } from '#engine';
-import { BENCHMARK_VARIABLES, findHead } from '#experts/pure';
+import { BENCHMARK_VARIABLES } from '#experts/pure';
 import { STARTER_CORPUS } from '#knowledge/pure';
 import {
   DOCTOR,
-  exampleText,
+  headFor,
   LEADER,
   RULES_PANEL,
   variantOf,
@@ -20,28 +19,6 @@ import { pinModels } from '../resources/llm';
 type Pins = Omit<MortalityPins, 'warnings'>;
 
 const PAPER_MODEL = /qwen3[-:]8b/i;
-
-/** Deaths and survivors by turns, the first of each in the files, so that every run shows the same. */
-async function readExamples({
-  examples,
-  exampleLabels,
-  shots,
-  variables,
-}: MortalitySettings): Promise<string[] | undefined> {
-  if (examples === undefined || exampleLabels === undefined) return undefined;
-  const { readCases, readLabels } = await import('#ehr');
-  const labels = await readLabels(exampleLabels);
-  const chosen: (ClinicalCase | undefined)[] = Array.from({ length: shots });
-  const diedAt = (place: number): boolean => place % 2 === 1;
-  for await (const outcome of readCases([examples])) {
-    if (!('case' in outcome)) continue;
-    const died = labels.find(outcome.case)?.died;
-    const free = chosen.findIndex((stay, place) => !stay && diedAt(place) === died);
-    if (free >= 0) chosen[free] = outcome.case;
-    if (chosen.every(Boolean)) return chosen.map((stay, place) => exampleText(stay!, diedAt(place), variables));
-  }
-  throw new UsageError(`${examples} has too few labelled stays for ${shots} shots, of which half must be deaths.`);
-}
 
 /** Where a run with the paper's prompts is not the paper's experiment. */
 function departuresFromPaper({ bundle, corpus, reportEncoder, models }: Pins): string[] {
@@ -59,10 +36,9 @@ function departuresFromPaper({ bundle, corpus, reportEncoder, models }: Pins): s
 }
 
 /** A language model with no head is the usual case, and `riskSource` says so. A head that goes unused is a surprise. */
-function unusedHead({ bundle, models, variant, reportEncoder }: Pins): string[] {
-  const panel = models?.panel ?? RULES_PANEL;
-  if (!bundle.heads.some((head) => head.panel === panel)) return [];
-  if (reportEncoder && findHead(bundle, { panel, variant, encoder: reportEncoder.id })) return [];
+function unusedHead(pins: Pins): string[] {
+  const { bundle, models, reportEncoder } = pins;
+  if (headFor(pins) || !bundle.heads.some(({ panel }) => panel === (models?.panel ?? RULES_PANEL))) return [];
   const cause = reportEncoder
     ? 'the bundle has no head for these settings and this encoder (`train --panel-only` fits one)'
     : 'no text encoder is available';
@@ -90,16 +66,13 @@ export async function pinMortality(settings: MortalitySettings, platform: Platfo
     prompts,
     corpus: sits && settings.passages > 0 ? await pinCorpus(platform, settings.corpora) : undefined,
     reportEncoder: sits ? await pinReportEncoder(platform) : undefined,
-    examples: settings.method === 'few-shot' ? await readExamples(settings) : undefined,
   };
-  const invented = settings.method === 'few-shot' && !pins.examples;
+  const invented = settings.method === 'few-shot' && settings.examples.length === 0;
   const warnings = [
     ...(pins.corpus?.warnings ?? []),
     ...(sits ? unusedHead(pins) : []),
     ...(sits && settings.promptStyle === 'paper' ? departuresFromPaper(pins) : []),
-    ...(invented
-      ? ['The few-shot examples are invented. Set examples and example_labels to show real training stays.']
-      : []),
+    ...(invented ? ['The few-shot examples are invented. `eval --examples` shows real training stays instead.'] : []),
   ];
   return { ...pins, warnings };
 }

@@ -1,9 +1,6 @@
-import { createColors } from 'picocolors';
-import { printable } from '#engine';
 import {
   bandAt,
   bandText,
-  clipped,
   DISCLAIMER,
   dissentOf,
   entryText,
@@ -25,12 +22,10 @@ import {
   type Residual,
   type Sitting,
 } from '#mortality';
+import { ReportPage } from '../report-page';
 import type { DeliberationView } from '../views';
 import type { ReportStyle } from './registration';
 
-type Paint = (text: string) => string;
-
-const WIDEST = 110;
 const BAR_CELLS = 8;
 const CONFIDENCE = ['hesitant', 'moderate', 'firm'];
 const ENDINGS: Readonly<Record<NonNullable<Residual['stop']>, string>> = {
@@ -40,33 +35,7 @@ const ENDINGS: Readonly<Record<NonNullable<Residual['stop']>, string>> = {
   'round limit': 'the limit of rounds was reached',
 };
 
-/** Lines of wrapped text. Everything passes through `printable`, since ids, reasons and titles come from outside. */
-class Page {
-  readonly lines: string[] = [];
-  readonly colors: ReturnType<typeof createColors>;
-  private readonly width: number;
-
-  constructor(style: ReportStyle) {
-    this.colors = createColors(style.color);
-    this.width = Math.min(style.width, WIDEST);
-  }
-
-  heading(text: string): void {
-    this.lines.push('');
-    this.write(text, { lead: '', paint: this.colors.bold });
-  }
-
-  /** `lead` starts the first line, and the others hang under its end. */
-  write(text: string, { lead = '  ', paint = String }: { lead?: string; paint?: Paint } = {}): void {
-    const room = Math.max(20, this.width - lead.length);
-    const rows = printable(clipped(text)).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'gu')) ?? [];
-    this.lines.push(
-      ...rows.map((row, index) => (index === 0 ? printable(lead) : ' '.repeat(lead.length)) + paint(row)),
-    );
-  }
-}
-
-function writeRisk(page: Page, state: Sitting): void {
+function writeRisk(page: ReportPage, state: Sitting): void {
   const { prediction, evidence, pinned } = state;
   const { bold, green, yellow, red } = page.colors;
   if (prediction) {
@@ -88,7 +57,7 @@ function writeRisk(page: Page, state: Sitting): void {
   page.write(`Experts: ${evidence.experts.map(({ name, risk }) => `${name} ${percent(risk)}`).join(', ')}.`);
 }
 
-function writeDrivers(page: Page, { evidence: { drivers, findings, asOfHour } }: Sitting): void {
+function writeDrivers(page: ReportPage, { evidence: { drivers, findings, asOfHour } }: Sitting): void {
   page.heading("What drives the experts' risk (log-odds; + raises it)");
   const largest = Math.max(...drivers.map(({ contribution }) => Math.abs(contribution)), 1e-9);
   for (const entry of drivers) {
@@ -107,7 +76,7 @@ function votesText(state: Sitting, seat: number): string {
   return votes.filter((vote, index) => vote !== votes[index - 1]).join(', then ');
 }
 
-function writeSeat(page: Page, state: Sitting, opinion: Opinion, dissents: boolean): void {
+function writeSeat(page: ReportPage, state: Sitting, opinion: Opinion, dissents: boolean): void {
   const { title, expert } = seatOf(state, opinion);
   const vote = `${votesText(state, opinion.seat)} (${CONFIDENCE[opinion.confidence - 1]})`;
   page.write(
@@ -120,7 +89,7 @@ function writeSeat(page: Page, state: Sitting, opinion: Opinion, dissents: boole
   if (cited.length > 0) page.write(`Cites: ${cited.join('; ')}`, { lead: '    ', paint: page.colors.dim });
 }
 
-function writePanel(page: Page, state: Sitting): void {
+function writePanel(page: ReportPage, state: Sitting): void {
   const { assignment, residuals, report, panel } = state;
   const last = residuals.at(-1);
   if (assignment.seats.length === 0) {
@@ -140,7 +109,7 @@ function writePanel(page: Page, state: Sitting): void {
   for (const opinion of lastOpinions(state)) writeSeat(page, state, opinion, dissent.includes(opinion));
 }
 
-function writeLimits(page: Page, state: Sitting): void {
+function writeLimits(page: ReportPage, state: Sitting): void {
   const { asOfHour, ignored, missing, verbalUntestable } = state.evidence;
   const unowned = unownedFindings(state);
   if (unowned.length > 0) page.heading('Severe findings that no seated department owns');
@@ -159,7 +128,7 @@ export function terminalReport(
   { id, status, failure, state }: DeliberationView<MortalityState>,
   style: ReportStyle,
 ): string {
-  const page = new Page(style);
+  const page = new ReportPage(style);
   const { bold, dim, red, yellow } = page.colors;
   page.write(`Case ${state.case.caseId}: ${profileText(state.case.profile)}`, { lead: '', paint: bold });
   page.write(`Deliberation ${id}, ${status}`, { lead: '', paint: dim });

@@ -7,7 +7,6 @@ import {
   type MortalitySettings,
   type MortalityState,
 } from '#mortality';
-import { pinMortality } from './mortality-pins';
 import { terminalReport } from './mortality-report';
 import type { WorkflowRegistration } from './registration';
 
@@ -15,7 +14,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalitySetting
   versions: [mortalityWorkflow],
   optionsSchema: settingsSchema,
   presets: PRESETS,
-  pin: pinMortality,
+  pin: async (options, platform) => (await import('./mortality-pins.js')).pinMortality(options, platform),
   readMessage: async (body) => (await import('#ehr')).readMessage(body),
   alterInput: alterCase,
   result({ state, usage }) {

@@ -1,0 +1,90 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { countTokens } from 'gpt-tokenizer/encoding/cl100k_base';
+import { packageFile } from '#operations/package-files';
+import { deliberate, expertsSaying, sampleStay, sickestStay } from '#test/mortality';
+import { scriptedPort } from '#test/scripted-model';
+import { findingsOf } from '../routing';
+import { expertOf, type Sitting } from '../state';
+import { measuredText } from '../wording';
+
+/** A chat template adds about this many tokens to a system and a user message. */
+const TEMPLATE_TOKENS = 13;
+
+const longestNotes = readdirSync(packageFile('assets', 'corpus'))
+  .map((name) => readFileSync(packageFile('assets', 'corpus', name), 'utf8'))
+  .map((note) => ({ title: /^title: ['"](.*)['"]$/m.exec(note)![1], text: note.split('---').at(-1)!.trim() }))
+  .sort((a, b) => countTokens(b.title + b.text.slice(0, 330)) - countTokens(a.title + a.text.slice(0, 330)))
+  .slice(0, 3);
+
+const SENTENCE =
+  'lactate of 5.6 is rising with a mean pressure of 58 and little urine, which supports the risk although '.split(' ');
+const words = (count: number, first: string) =>
+  [first, ...Array.from({ length: count - 1 }, (_, index) => SENTENCE[index % (SENTENCE.length - 1)])].join(' ');
+
+/** A panel that never agrees, and writes as many words as it is allowed. */
+async function argue(stay: any) {
+  let completion = 0;
+  const chat = scriptedPort({
+    answer({ step, request, schema }) {
+      const seat = Number(step.at(-1));
+      const citations = (schema as any).properties.citations?.items.enum.slice(0, 4);
+      const answer =
+        request.role === 'leader'
+          ? { report: words(50, 'Overall'), verdict: 'high' }
+          : request.round === 0
+            ? { reason: words(50, `Seat${seat}`), citations, vote: ['high', 'medium', 'low'][seat - 1], confidence: 3 }
+            : {
+                reason: words(25, `Seat${seat}`),
+                citations,
+                answer: seat === 1 ? 'agree' : 'disagree',
+                alternative: seat === 2 ? 'medium' : 'low',
+                confidence: 3,
+              };
+      completion += countTokens(JSON.stringify(answer));
+      return answer;
+    },
+  });
+  const experts = expertsSaying([0.72, 0.65, 0.81], { gcs_total: 1.2, bun: 0.8, systolic_bp: 0.6, wbc: 0.5 });
+  const { state } = await deliberate({ stay, experts, chat, passages: longestNotes });
+  const calls = chat.calls.map((call) => ({ ...call, tokens: countTokens(call.text) + TEMPLATE_TOKENS }));
+  return { state: state as Sitting, calls, total: completion + calls.reduce((sum, { tokens }) => sum + tokens, 0) };
+}
+
+describe.each([
+  ['septic shock', sampleStay('septic-shock')],
+  ['every variable abnormal', sickestStay()],
+])('with %s, the longest notes and a panel that never agrees', (_, stay) => {
+  let run: Awaited<ReturnType<typeof argue>>;
+  beforeAll(async () => void (run = await argue(stay)));
+
+  it('stays within the token targets', () => {
+    const most = (round: number) =>
+      Math.max(
+        ...run.calls
+          .filter(({ request }) => request.role === 'doctor' && request.round === round)
+          .map(({ tokens }) => tokens),
+      );
+    expect(run.state.report?.rounds).toBe(3);
+    expect(Math.max(most(0), most(1))).toBeLessThan(1000);
+    expect(Math.max(most(2), most(3))).toBeLessThan(600);
+    expect(run.total).toBeLessThan(10_000);
+  });
+
+  it("still gives each doctor its card, its department's abnormal findings, its passages and the open disagreement", () => {
+    const { state, calls } = run;
+    for (const seat of state.assignment.seats) {
+      const findings = findingsOf(seat, state.evidence, state.pinned.settings);
+      expect(findings.length).toBeGreaterThan(0);
+      for (const round of [0, 1, 2, 3]) {
+        const { text } = calls.find(({ step }) => step === `opinion/${round}/seat${seat.seat}`)!;
+        for (const { label, contribution } of expertOf(state, seat).card)
+          expect(text).toMatch(new RegExp(`${label} .*\\+${contribution}`));
+        for (const finding of findings) expect(text).toContain(`${finding.id} ${measuredText(finding)}`);
+        for (const { title } of longestNotes) expect(text).toMatch(new RegExp(`${title}: .{40,}`));
+        const others = round === 0 ? [] : [1, 2, 3].filter((other) => other !== seat.seat);
+        for (const other of others)
+          expect(text).toMatch(new RegExp(`votes \\w+.*"Seat${other} lactate of 5.6 is rising`));
+      }
+    }
+  });
+});
