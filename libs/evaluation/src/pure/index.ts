@@ -5,3 +5,4 @@ export * from './decision-curve';
 export * from './discrimination';
 export * from './proportions';
 export * from './samples';
+export * from './scorecard';

@@ -1,0 +1,3 @@
+export * from './line-chart';
+export * from './markup';
+export * from './pure';

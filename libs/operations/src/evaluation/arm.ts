@@ -1,0 +1,111 @@
+import { InputError, mapConcurrently, UsageError } from '#engine';
+import { headFor, RULES_PANEL, type MortalityPins, type MortalitySettings, type MortalityState } from '#mortality';
+import type { Platform } from '../platform';
+import { readSplit } from '../resources/experts';
+import { pinMortality } from '../workflows/mortality-pins';
+import {
+  exampleTexts,
+  labelledStays,
+  noLeftovers,
+  type CohortSource,
+  type LabelledStay,
+  type Leftovers,
+} from './cohort';
+import { scoredCase, type ScoredCase } from './scored-case';
+
+/** One configuration under test: a preset, or a change of settings. */
+export interface Arm {
+  readonly name: string;
+  readonly pins: MortalityPins;
+}
+
+export interface ArmRun extends Arm {
+  readonly cases: readonly ScoredCase[];
+  readonly leftovers: Leftovers;
+  /** Cases that the bundle was fitted on, or that few-shot showed with their outcome. */
+  readonly seenInTraining: number;
+}
+
+export interface RunOptions {
+  /** Only the stays that the bundle's own split held out. */
+  readonly testSplit?: boolean;
+  readonly examples: readonly LabelledStay[];
+  readonly onCase: () => void;
+}
+
+/** Cases in flight: enough to fill the model's slots, or with the rules panel to share each commit. */
+const LEAST_IN_FLIGHT = 32;
+
+export async function planArm(name: string, platform: Platform, examples: readonly LabelledStay[]): Promise<Arm> {
+  const options = platform.options<MortalitySettings>('mortality');
+  const shown = options.method === 'few-shot' && examples.length > 0;
+  const settings = shown ? { ...options, examples: exampleTexts(examples, options.variables) } : options;
+  return { name, pins: await pinMortality(settings, platform) };
+}
+
+function seatsPanel({ pins: { settings } }: Arm): boolean {
+  return settings.method === 'panel' && settings.convene !== 'never';
+}
+
+export function panelOf({ pins }: Arm): string {
+  return pins.models?.panel ?? RULES_PANEL;
+}
+
+export function isFused(arm: Arm): boolean {
+  return headFor(arm.pins) !== undefined;
+}
+
+/** Without a head of its own an ablation gives the experts' risk, and a comparison would show a difference of zero. */
+export function refuseUnfusedAblations(arms: readonly Arm[]): void {
+  const panels = arms.filter(seatsPanel);
+  const unfused = panels.filter((arm) => !isFused(arm));
+  if (unfused.length === 0 || new Set(panels.map(({ pins }) => pins.variant)).size < 2) return;
+  const cause = unfused.every(({ pins }) => pins.reportEncoder)
+    ? 'the bundle has no head for that panel, those settings and that encoder. Deliberate training stays under each, and fit its head with `consilium train --panel-only`'
+    : 'there is no report encoder. See `consilium check`';
+  throw new UsageError(
+    `Cannot compare: under ${unfused.map(({ name }) => name).join(', ')} the panel's report would have no part in the risk, since ${cause}.`,
+  );
+}
+
+/** Deliberates each labelled stay, or takes its recorded deliberation. Some process must be running the stages. */
+export async function runArm(arm: Arm, platform: Platform, source: CohortSource, options: RunOptions): Promise<ArmRun> {
+  const { settings } = arm.pins;
+  const split = await readSplit(platform);
+  const cohort = options.testSplit
+    ? { ...source, include: (stay: LabelledStay['stay']) => split.partOf(stay) === 'test' }
+    : source;
+  const shown = new Set(settings.method === 'few-shot' ? options.examples.map(({ stay }) => stay.caseId) : []);
+  const leftovers = noLeftovers();
+  const cases: ScoredCase[] = [];
+  let seenInTraining = 0;
+
+  const deliberate = async ({ stay, died }: LabelledStay): Promise<ScoredCase | undefined> => {
+    const part = split.partOf(stay);
+    if (settings.method === 'panel' ? part !== undefined && part !== 'test' : shown.has(stay.caseId)) seenInTraining++;
+    try {
+      const { deliberationId } = await platform.deliberations.deliberate('mortality', stay, { options: settings });
+      return scoredCase(await platform.deliberations.view<MortalityState>(deliberationId!), died);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      leftovers.rejected.push(`case ${stay.caseId}: ${error.message}`);
+      return undefined;
+    }
+  };
+  const inFlight = Math.max(LEAST_IN_FLIGHT, platform.settings.llm.concurrency);
+  for await (const scored of mapConcurrently(labelledStays(cohort, leftovers), inFlight, deliberate)) {
+    if (scored) cases.push(scored);
+    options.onCase();
+  }
+  if (cases.length === 0) throw new UsageError(nothingToScore(leftovers, source));
+  return { ...arm, cases, leftovers, seenInTraining };
+}
+
+function nothingToScore({ rejected, unlabelled, outsideSplit }: Leftovers, { labels }: CohortSource): string {
+  const causes = [
+    unlabelled > 0 && `${unlabelled} cases have none of the ${labels.size} labels (do the ids agree?)`,
+    outsideSplit > 0 && `${outsideSplit} are not in the bundle's test split`,
+    rejected[0] && `${rejected.length} were rejected, first ${rejected[0]}`,
+  ].filter(Boolean);
+  return `There is nothing to score: ${causes.join('; ') || 'no case was found'}.`;
+}

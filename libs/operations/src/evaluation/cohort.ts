@@ -1,0 +1,73 @@
+import { caseUntil, readCases, type ClinicalCase, type InputOptions, type Labels } from '#ehr';
+import { InputError, UsageError } from '#engine';
+import { exampleText } from '#mortality';
+
+export interface LabelledStay {
+  readonly stay: ClinicalCase;
+  readonly died: boolean;
+}
+
+/** What was read but could not be scored. All of it is reported. */
+export interface Leftovers {
+  /** Each with its place and cause. */
+  readonly rejected: string[];
+  unlabelled: number;
+  repeated: number;
+  outsideSplit: number;
+}
+
+export interface CohortSource {
+  readonly paths: readonly string[];
+  readonly labels: Labels;
+  readonly input: InputOptions;
+  /** Keeps only some of the labelled stays. */
+  readonly include?: (stay: ClinicalCase) => boolean;
+}
+
+export function noLeftovers(): Leftovers {
+  return { rejected: [], unlabelled: 0, repeated: 0, outsideSplit: 0 };
+}
+
+/** Streams the labelled stays, each cut at its label's prediction time, and counts the rest in `leftovers`. */
+export async function* labelledStays(source: CohortSource, leftovers: Leftovers): AsyncGenerator<LabelledStay> {
+  const seen = new Set<string>();
+  for await (const outcome of readCases(source.paths, source.input)) {
+    if ('rejected' in outcome) {
+      const { place, cause } = outcome.rejected;
+      leftovers.rejected.push(`${place}: ${cause}`);
+      continue;
+    }
+    const { caseId } = outcome.case;
+    const label = source.labels.find(outcome.case);
+    if (!label) leftovers.unlabelled++;
+    else if (source.include && !source.include(outcome.case)) leftovers.outsideSplit++;
+    else if (seen.has(caseId)) leftovers.repeated++;
+    else {
+      seen.add(caseId);
+      try {
+        const stay = label.cutoffHour === undefined ? outcome.case : caseUntil(outcome.case, label.cutoffHour);
+        yield { stay, died: label.died };
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        leftovers.rejected.push(`case ${caseId}, by its label's prediction time: ${error.message}`);
+      }
+    }
+  }
+}
+
+/** Survivors and deaths by turns, the first of each in the files, so that every run shows the same. */
+export async function chooseExamples(source: CohortSource, shots: number): Promise<LabelledStay[]> {
+  const chosen = Array.from<LabelledStay | undefined>({ length: shots });
+  for await (const example of labelledStays(source, noLeftovers())) {
+    const free = chosen.findIndex((taken, place) => !taken && (place % 2 === 1) === example.died);
+    if (free >= 0) chosen[free] = example;
+    if (chosen.every((taken) => taken !== undefined)) return chosen;
+  }
+  throw new UsageError(
+    `${source.paths.join(', ')} has too few labelled stays for ${shots} shots, half of them deaths.`,
+  );
+}
+
+export function exampleTexts(examples: readonly LabelledStay[], variables: readonly string[]): string[] {
+  return examples.map(({ stay, died }) => exampleText(stay, died, variables));
+}

@@ -1,0 +1,244 @@
+import { CARE_UNITS, compareText } from '#ehr/pure';
+import {
+  curvesOf,
+  decisionCurve,
+  mean,
+  pairedDifference,
+  scorecard,
+  type BootstrapOptions,
+  type CurvePoint,
+  type Curves,
+  type Scorecard,
+} from '#evaluation/pure';
+import { isFused, panelOf, type ArmRun } from './arm';
+import type { ScoredCase } from './scored-case';
+
+export interface Row {
+  readonly name: string;
+  readonly cases: number;
+  readonly deaths: number;
+  readonly meanRisk: number;
+  readonly metrics: Scorecard;
+}
+
+export interface TokenUse {
+  /** The paper's AR1PT and AR2PT, over the cases that ran that round. NaN where none did. */
+  readonly ar1pt: number;
+  readonly ar2pt: number;
+  readonly perCase: number;
+  readonly mostPerCase: number;
+  readonly callsPerCase: number;
+}
+
+type Count =
+  'scored' | 'deaths' | 'failed' | 'convened' | 'fused' | 'dissent' | 'seenInTraining' | keyof ArmRun['leftovers'];
+
+export interface ArmEvaluation {
+  readonly name: string;
+  readonly bundle: string;
+  readonly panel: string;
+  readonly counts: Readonly<Record<Count, number>>;
+  /** The risk that users get comes first. */
+  readonly predictors: readonly (Row & { readonly curves: Curves })[];
+  /** The fused risk less the experts-only head. Absent where no report had a part. */
+  readonly reportAdds?: Scorecard;
+  readonly subgroups: readonly Row[];
+  readonly meanRounds: number;
+  readonly tokens: TokenUse;
+  readonly warnings: readonly string[];
+  /** The decision curve of acting on every case. */
+  readonly actOnAll: readonly CurvePoint[];
+}
+
+export interface Comparison {
+  readonly name: string;
+  readonly baseline: string;
+  readonly cases: number;
+  readonly difference: Scorecard;
+  readonly tokensPerCase: number;
+  /** As a share of the baseline's. NaN where that spent none. */
+  readonly tokensSaved: number;
+}
+
+/** What `eval` writes as JSON, where an undefined figure is null. It names no case, since erasure cannot reach it. */
+export interface Evaluation {
+  readonly formatVersion: 1;
+  readonly bootstrap: Required<BootstrapOptions>;
+  readonly arms: readonly ArmEvaluation[];
+  /** Each further arm less the first. */
+  readonly comparisons: readonly Comparison[];
+}
+
+type RiskOf = (scored: ScoredCase) => number | undefined;
+
+const AGE_GROUPS = [
+  [0, 'under 45'],
+  [45, '45-64'],
+  [65, '65-79'],
+  [80, '80 or over'],
+] as const;
+const FEW_DEATHS = 30;
+/** A site may name any number of units. The rest are shown together. */
+const MOST_UNITS = 12;
+
+const outcomesOf = (cases: readonly ScoredCase[]): boolean[] => cases.map(({ died }) => died);
+
+/** A failed case stays in, at the training data's death rate: a risk that knows nothing of the patient. */
+function risksOf(run: ArmRun, cases: readonly ScoredCase[], riskOf: RiskOf = ({ risk }) => risk): number[] {
+  return cases.map((scored) => riskOf(scored) ?? run.pins.bundle.prevalence);
+}
+
+function rowOf(name: string, cases: readonly ScoredCase[], risks: readonly number[], options: BootstrapOptions): Row {
+  const deaths = cases.filter(({ died }) => died).length;
+  return {
+    name,
+    cases: cases.length,
+    deaths,
+    meanRisk: mean(risks),
+    metrics: scorecard(outcomesOf(cases), risks, options),
+  };
+}
+
+function predictorsOf(run: ArmRun): [name: string, cases: readonly ScoredCase[], riskOf: RiskOf][] {
+  const { cases, pins } = run;
+  const completed = cases.filter(({ error }) => error === undefined);
+  const convened = cases.filter((scored) => scored.convened);
+  const experts = [...new Set(cases.flatMap((scored) => Object.keys(scored.experts)))];
+  const headline =
+    pins.settings.method !== 'panel' ? "model's risk" : isFused(run) ? 'fused risk' : 'risk (experts only)';
+  return [
+    [headline, cases, ({ risk }) => risk],
+    ['  completed cases only', completed.length < cases.length ? completed : [], ({ risk }) => risk],
+    ['experts-only head', cases, ({ expertsRisk }) => expertsRisk],
+    ["panel's own vote", convened, ({ panelRisk }) => panelRisk],
+    ...experts.map((name): [string, readonly ScoredCase[], RiskOf] => [name, cases, (scored) => scored.experts[name]]),
+  ];
+}
+
+function subgroupsOf(cases: readonly ScoredCase[]): [name: string, cases: ScoredCase[]][] {
+  const units = [...new Set(cases.flatMap(({ profile }) => profile.careUnit ?? []))].sort(compareText);
+  const known = units.length > MOST_UNITS ? CARE_UNITS : units;
+  const split = (
+    title: string,
+    names: readonly string[],
+    nameOf: (scored: ScoredCase) => string | undefined,
+  ): [string, ScoredCase[]][] => {
+    const groupOf = (scored: ScoredCase): string => names.find((name) => name === nameOf(scored)) ?? 'other or unknown';
+    return [...names, 'other or unknown'].map((name) => [
+      `${title}: ${name}`,
+      cases.filter((scored) => groupOf(scored) === name),
+    ]);
+  };
+  return [
+    ...split('sex', ['female', 'male'], ({ profile }) => profile.sex),
+    ...split(
+      'age',
+      AGE_GROUPS.map(([, name]) => name),
+      ({ profile }) => AGE_GROUPS.findLast(([from]) => (profile.age ?? -1) >= from)?.[1],
+    ),
+    ...split('unit', known, ({ profile }) => profile.careUnit),
+  ].filter(([, members]) => members.length > 0);
+}
+
+function tokenUseOf(cases: readonly ScoredCase[]): TokenUse {
+  const inRound = (round: number): number =>
+    mean(cases.flatMap(({ doctorPromptTokens }) => doctorPromptTokens[round] ?? []));
+  const totals = cases.map(({ promptTokens, completionTokens }) => promptTokens + completionTokens);
+  return {
+    ar1pt: inRound(1),
+    ar2pt: inRound(2),
+    perCase: mean(totals),
+    mostPerCase: totals.reduce((most, total) => Math.max(most, total), 0),
+    callsPerCase: mean(cases.map(({ calls }) => calls)),
+  };
+}
+
+function warningsOf(
+  run: ArmRun,
+  { scored, deaths, failed, rejected, unlabelled, repeated }: ArmEvaluation['counts'],
+): string[] {
+  const baseRate = run.pins.bundle.prevalence.toFixed(3);
+  const rarer = Math.min(deaths, scored - deaths);
+  return [
+    run.seenInTraining > 0 &&
+      `${run.seenInTraining} of the ${scored} cases were in the training data, so these figures are too good.`,
+    failed > 0 && `${failed} cases failed, and are scored at the base rate of ${baseRate}.`,
+    rejected > 0 && `${rejected} cases were rejected, and could not be scored.`,
+    unlabelled > 0 && `${unlabelled} cases have no label, and were not deliberated.`,
+    repeated > 0 && `${repeated} cases repeat an earlier id, and only the first of each was scored.`,
+    rarer === 0 && 'Every case has the same outcome, so discrimination is undefined.',
+    rarer > 0 &&
+      rarer < FEW_DEATHS &&
+      `With ${deaths} deaths and ${scored - deaths} survivors, the figures are very uncertain.`,
+    run.cases.some(({ usageMissing }) => usageMissing) &&
+      'The endpoint did not report all its usage, so the token counts are too low.',
+    ...run.pins.warnings,
+  ].filter((warning) => typeof warning === 'string');
+}
+
+function evaluateArm(run: ArmRun, options: BootstrapOptions): ArmEvaluation {
+  const { name, cases, pins, leftovers, seenInTraining } = run;
+  const count = (test: (scored: ScoredCase) => unknown): number => cases.filter(test).length;
+  const counts = {
+    ...leftovers,
+    rejected: leftovers.rejected.length,
+    scored: cases.length,
+    deaths: count(({ died }) => died),
+    failed: count(({ error }) => error !== undefined),
+    convened: count(({ convened }) => convened),
+    fused: count(({ riskSource }) => riskSource === 'experts+report'),
+    dissent: count(({ dissent }) => dissent),
+    seenInTraining,
+  };
+  const predictors = predictorsOf(run)
+    .filter(([, members]) => members.length > 0)
+    .map(([title, members, riskOf]) => {
+      const risks = risksOf(run, members, riskOf);
+      return { ...rowOf(title, members, risks, options), curves: curvesOf(outcomesOf(members), risks) };
+    });
+  const expertsOnly = risksOf(run, cases, ({ expertsRisk }) => expertsRisk);
+  return {
+    name,
+    bundle: pins.bundle.id,
+    panel: pins.settings.convene === 'never' && !pins.models ? 'none' : panelOf(run),
+    counts,
+    predictors,
+    ...(counts.fused > 0 && {
+      reportAdds: pairedDifference(outcomesOf(cases), risksOf(run, cases), expertsOnly, options),
+    }),
+    subgroups: subgroupsOf(cases).map(([title, members]) => rowOf(title, members, risksOf(run, members), options)),
+    meanRounds: mean(cases.flatMap(({ convened, rounds }) => (convened ? (rounds ?? []) : []))),
+    tokens: tokenUseOf(cases),
+    warnings: warningsOf(run, counts),
+    actOnAll: decisionCurve(
+      outcomesOf(cases),
+      cases.map(() => 1),
+    ),
+  };
+}
+
+function compare(run: ArmRun, baseline: ArmRun, options: BootstrapOptions): Comparison {
+  const byId = new Map(baseline.cases.map((scored) => [scored.caseId, scored]));
+  const own = run.cases.filter(({ caseId }) => byId.has(caseId));
+  const theirs = own.map(({ caseId }) => byId.get(caseId)!);
+  const [spent, before] = [tokenUseOf(own).perCase, tokenUseOf(theirs).perCase];
+  return {
+    name: run.name,
+    baseline: baseline.name,
+    cases: own.length,
+    difference: pairedDifference(outcomesOf(own), risksOf(run, own), risksOf(baseline, theirs), options),
+    tokensPerCase: spent - before,
+    tokensSaved: before > 0 ? 1 - spent / before : NaN,
+  };
+}
+
+export function evaluate(runs: readonly ArmRun[], bootstrap: Required<BootstrapOptions>): Evaluation {
+  // In the order of their ids, so that the intervals do not depend on the order of the files.
+  const ordered = runs.map((run) => ({ ...run, cases: run.cases.toSorted((a, b) => compareText(a.caseId, b.caseId)) }));
+  return {
+    formatVersion: 1,
+    bootstrap,
+    arms: ordered.map((run) => evaluateArm(run, bootstrap)),
+    comparisons: ordered.slice(1).map((run) => compare(run, ordered[0]!, bootstrap)),
+  };
+}
