@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Option, type Command } from 'commander';
-import { UsageError } from '#engine';
+import { digestOf, UsageError } from '#engine';
 import type { SettingsFlags } from '#operations';
 import type { Arm, ArmRun, Evaluation } from '#operations/evaluation/index';
 import {
@@ -80,15 +80,16 @@ function armFlags(flags: EvalFlags): Map<string, SettingsFlags> {
 }
 
 async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
-  const [{ readLabels }, { digestOf }, evaluation] = await Promise.all([
+  const [{ readLabels }, { loadSettings }, evaluation] = await Promise.all([
     import('#ehr'),
-    import('#engine'),
+    import('#operations'),
     import('#operations/evaluation/index'),
   ]);
   const settings = armFlags(flags);
   if (settings.size > 1 && paths.includes('-'))
     throw new UsageError('A comparison reads the stays once for each arm, so it needs files.');
-  const input = await inputOptions(flags);
+  const { dataDir, input: conventions } = loadSettings({ ...flags, preset: undefined, workflow: WORKFLOW });
+  const input = await inputOptions(flags, conventions);
   const labels = await readLabels(flags.labels, input);
   labels.warnings.forEach((warning) => warn(`warning: ${warning}`));
   const exampleLabels = flags.exampleLabels ? await readLabels(flags.exampleLabels, input) : labels;
@@ -98,12 +99,12 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
 
   // Every arm is checked before the first one spends a token.
   const arms: Arm[] = [];
-  let dataDir = '';
   for (const [name, armSettings] of settings) {
-    await withPlatform(armSettings, { workflow: WORKFLOW }, async (platform) => {
-      dataDir = platform.settings.dataDir;
-      arms.push(await evaluation.planArm(name, platform, examples));
-    });
+    arms.push(
+      await withPlatform(armSettings, { workflow: WORKFLOW }, (platform) =>
+        evaluation.planArm(name, platform, examples),
+      ),
+    );
   }
   evaluation.refuseUnfusedAblations(arms);
   const folder = digestOf([paths, flags.labels, flags.split, arms]).slice(0, 12);

@@ -7,6 +7,7 @@ import {
   type MortalitySettings,
   type MortalityState,
 } from '#mortality';
+import { inputs } from '../live/inputs';
 import { terminalReport } from './mortality-report';
 import type { WorkflowRegistration } from './registration';
 
@@ -15,7 +16,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalitySetting
   optionsSchema: settingsSchema,
   presets: PRESETS,
   pin: async (options, platform) => (await import('./mortality-pins.js')).pinMortality(options, platform),
-  readMessage: async (body) => (await import('#ehr')).readMessage(body),
+  readMessage: async (body, platform) => (await import('#ehr')).readMessage(body, await platform.use(inputs)),
   alterInput: alterCase,
   result({ state, usage }) {
     if (state.prediction) return state.prediction;
