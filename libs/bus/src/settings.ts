@@ -12,7 +12,7 @@ export const kafkaSettingsSchema = z.strictObject({
     .default('consilium'),
 
   /** These four apply when a topic is created. A topic that exists is left as it is. */
-  partitions: positive.default(6),
+  partitions: positive.default(12),
   /** Default: 3, or the number of brokers where there are fewer. */
   replicationFactor: positive.optional(),
   retentionHours: positive.default(168),
