@@ -7,6 +7,7 @@ import type { Row, Rows } from './io/delimited';
 import { type Document, documentsAt } from './io/documents';
 import { isObject, type JsonItem } from './io/json-values';
 import { findField } from './meaning/fields';
+import { plainId } from './meaning/ids';
 import { isMissing, parseNumber } from './meaning/numbers';
 import { nameKey } from './meaning/terms';
 import { parseTime, parseTimestamp } from './meaning/times';
@@ -44,7 +45,7 @@ const SURVIVED = /^(0([.,]0+)?(e\+?0+)?|false|f|no|n|survived|survivor|alive)$/i
 const MOST_WARNINGS = 20;
 
 /** The same id as a list file, a spreadsheet or a data frame writes it. */
-const labelKey = (id: string): string => episodeOf(id)?.caseId ?? id.replace(/^(\d+)(\.0+|\.txt)$/, '$1').normalize();
+const labelKey = (id: string): string => episodeOf(id)?.caseId ?? plainId(id.replace(/^(\d+)\.txt$/, '$1')).normalize();
 
 class LabelTable implements Labels {
   size = 0;

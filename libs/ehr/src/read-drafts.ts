@@ -74,7 +74,7 @@ class Readers {
     const content = await contentOf(document.bytes, (cells) => scoreHeader(cells, this.context));
     switch (content.kind) {
       case 'table':
-        return yield* this.tables.read(document, content.rows);
+        return yield* this.tables.read(document, content.rows, content.separator);
       case 'json':
         return yield* this.readJson(document.name, content.items);
       case 'hl7':

@@ -56,7 +56,12 @@ async function* casesOf(
   options: InputOptions,
 ): AsyncGenerator<ReadOutcome> {
   let isEmpty = true;
-  for await (const drafted of readDrafts(documents, contextOf(options))) {
+  let lastNotice: string | undefined;
+  const onNotice = (text: string): void => {
+    lastNotice = text;
+    options.onNotice?.(text);
+  };
+  for await (const drafted of readDrafts(documents, contextOf({ ...options, onNotice }))) {
     isEmpty = false;
     if ('rejected' in drafted) {
       yield drafted;
@@ -72,7 +77,7 @@ async function* casesOf(
     }
     yield outcome;
   }
-  if (isEmpty) yield rejection(place, new InputError('It holds no case'));
+  if (isEmpty) yield rejection(place, new InputError(['It holds no case', lastNotice].filter(Boolean).join('. ')));
 }
 
 function messageDocuments(bytes: Uint8Array): AsyncIterable<Document> {

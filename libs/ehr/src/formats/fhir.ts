@@ -17,6 +17,7 @@ interface Observed {
   readonly place?: string;
 }
 
+const TYPES = ['Observation', 'Bundle', 'Encounter', 'Patient', 'Location'];
 const NO_BUNDLE = resolver(new Map());
 
 /**
@@ -47,7 +48,8 @@ export class FhirRecords implements Collector {
   ): Generator<Drafted> {
     const place = placeOf(name, line);
     const id = stringOf(resource.id) ?? (fullUrl && idInUrl(fullUrl));
-    const type = stringOf(resource.resourceType) ?? 'untyped';
+    const stated = stringOf(resource.resourceType) ?? 'untyped';
+    const type = TYPES.find((it) => it === stated || it.toLowerCase() === stated.toLowerCase()) ?? stated;
     try {
       if (type === 'Bundle') {
         const entries = listOf(resource.entry).map((it) => ({

@@ -7,6 +7,9 @@ export class FileConventions {
   private readonly marks = new Set<'point' | 'comma'>();
   private readonly orders = new Set<'dmy' | 'mdy'>();
 
+  /** Spreadsheets separate by semicolons where the comma is the decimal mark. */
+  constructor(private readonly separator?: string) {}
+
   seeNumber(text: string | undefined): void {
     if (!text || (!text.includes(',') && (this.marks.has('point') || !text.includes('.')))) return;
     const mark = decimalMarkOf(text);
@@ -21,6 +24,11 @@ export class FileConventions {
   /** What the user stated wins. */
   resolve(stated: Conventions): Conventions {
     const only = <T>(seen: Set<T>): T | undefined => (seen.size === 1 ? [...seen][0] : undefined);
-    return { ...stated, decimal: stated.decimal ?? only(this.marks), dateOrder: stated.dateOrder ?? only(this.orders) };
+    return {
+      ...stated,
+      doubtsPoint: this.separator === ';',
+      decimal: stated.decimal ?? only(this.marks),
+      dateOrder: stated.dateOrder ?? only(this.orders),
+    };
   }
 }

@@ -7,7 +7,7 @@ export class NativeRows implements Collector {
   private readonly pieces = new Grouper<{ draft: Draft; place?: string }>();
 
   add(draft: Draft, place: string): void {
-    this.pieces.add(draft.caseId, this.pieces.has(draft.caseId) ? { draft } : { draft, place }, 400);
+    this.pieces.add(draft.caseId, this.pieces.has(draft.caseId) ? { draft } : { draft, place }, 300);
   }
 
   *drain(): Generator<Drafted> {

@@ -1,7 +1,9 @@
 import type { Row, Rows } from '../io/delimited';
 import { LIMITS } from '../io/limits';
 import { findField } from '../meaning/fields';
+import { plainId } from '../meaning/ids';
 import { unreadable } from '../meaning/measure';
+import { isMissing } from '../meaning/numbers';
 import { isProfileField, PHYSIONET_CODES, setProfile } from '../meaning/profile';
 import { nameKey } from '../meaning/terms';
 import { isElapsed, parseHours } from '../meaning/times';
@@ -22,7 +24,16 @@ export function isPhysionet(header: Header, sample: readonly Row[]): boolean {
   );
 }
 
+const UNKNOWN = /^[-−]1([.,]0+)?(e\+?0+)?$/i;
+
 const isRecordId = (name = ''): boolean => name.length === 8 && name.toLowerCase() === 'recordid';
+
+/** The id stands in the column of values, so a spreadsheet formats it as a number. */
+function recordId(written = ''): string {
+  const text = plainId(written.normalize('NFKC'));
+  if (isMissing(text) || text.startsWith('#')) return '';
+  return /^\d{1,3}([.,' ]\d{3})+$/.test(text) ? text.replace(/\D/g, '') : text;
+}
 
 /** Reads a record of the PhysioNet/CinC Challenge 2012, or several that were joined end to end. */
 export async function* readPhysionet(
@@ -46,8 +57,9 @@ export async function* readPhysionet(
     for (const row of batch) {
       const parameter = row.cells[variable];
       const repeatsHeader = parameter === header.names[variable];
-      if (id !== undefined && (repeatsHeader || (isRecordId(parameter) && row.cells[value] !== id))) yield finish();
-      if (isRecordId(parameter)) id = row.cells[value]?.replace(/[.,]0+$/, '') ?? '';
+      if (id !== undefined && (repeatsHeader || (isRecordId(parameter) && recordId(row.cells[value]) !== id)))
+        yield finish();
+      if (isRecordId(parameter)) id = recordId(row.cells[value]);
       else if (!repeatsHeader && rows.length <= LIMITS.rowsPerCase) rows.push(row);
     }
   }
@@ -87,7 +99,7 @@ function readRecord(
       entries.push(unreadable(where, `it has ${cells.length} cells, and the header ${header.names.length}`));
     } else if (isProfileField(field))
       setProfile(draft, field, value, where, { ...context, conventions, codes: PHYSIONET_CODES });
-    else if (!(value.startsWith('-') && Number(value) === PHYSIONET_CODES.unknown)) {
+    else if (!UNKNOWN.test(value)) {
       addObservation(entries, { name, term, value, unit: cells[unit], where }, { hour: last.hour }, conventions);
     }
   }

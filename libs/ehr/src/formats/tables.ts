@@ -1,8 +1,9 @@
 import { InputError } from '#engine';
-import type { Row, Rows } from '../io/delimited';
+import type { Rows } from '../io/delimited';
 import type { Origin } from '../io/documents';
 import { Grouper } from '../io/grouper';
-import { parseNumber } from '../meaning/numbers';
+import { LIMITS } from '../io/limits';
+import { plainId, refuseRoundedId } from '../meaning/ids';
 import { PHYSIONET_CODES, type ProfileCodes, setProfile } from '../meaning/profile';
 import { nameKey } from '../meaning/terms';
 import type { Draft } from '../pure/draft';
@@ -22,6 +23,7 @@ import {
 } from './reader';
 import { checkHeader, findHeader, type Header, idColumn, readHeader, scoreHeader, timeColumns } from './table-header';
 import { RowReader } from './table-row';
+import { isUnitsRow, withUnits } from './units-row';
 
 interface Table {
   readonly name: string;
@@ -36,6 +38,7 @@ interface Table {
 /** The table's index, the line, and the cells joined, which takes far less memory than a list of them. */
 type StoredRow = [table: number, line: number, cells: string];
 const JOINER = '\0';
+const TOTALS = /(?:^|\0)(?:grand |sub)?(?:totals?|sum):?(?:\0|$)/i;
 
 /**
  * Reads long and wide tables. Rows are kept as text until every file is read: a case may continue anywhere, and
@@ -50,7 +53,7 @@ export class Tables implements Collector {
   constructor(private readonly context: ReadContext) {}
 
   /** Yields only cases that are known to be whole. The others come from `drain`. */
-  async *read(origin: Origin, rows: Rows): AsyncGenerator<Drafted> {
+  async *read(origin: Origin, rows: Rows, separator?: string): AsyncGenerator<Drafted> {
     const found = await findHeader(rows, (cells) => scoreHeader(cells, this.context));
     if (!found.header) throw new NotTableError('It is empty');
     const key = found.header.cells.join(JOINER);
@@ -70,7 +73,7 @@ export class Tables implements Collector {
     const table: Table = {
       name: origin.name,
       header,
-      seen: new FileConventions(),
+      seen: new FileConventions(separator),
       episode: id === undefined ? episode : undefined,
       codes: episode
         ? { sex: BENCHMARK_SEX }
@@ -107,6 +110,7 @@ export class Tables implements Collector {
       (it) => it !== undefined,
     );
     const dates = [fields.time, fields.date, fields.admitted_at, fields.birth_date].filter((it) => it !== undefined);
+    const readAs = [idAt, ...times, ...numbers];
     const repeatsHeader = (cells: readonly string[]): boolean => names.every((name, at) => (cells[at] ?? '') === name);
     let previous = onlyId;
     let homeless: StoredRow[] = [];
@@ -114,15 +118,15 @@ export class Tables implements Collector {
     for await (const batch of body) {
       for (const { line, cells } of batch) {
         if (line === skippedLine || repeatsHeader(cells)) continue;
-        const isUntimed = times.length > 0 && !times.some((at) => /\d/.test(cells[at] ?? ''));
-        if (isUntimed && /^(```|#|(grand )?totals?\b|sum\b)/i.test(cells.find(Boolean) ?? '')) {
+        const text = cells.join(JOINER);
+        const isComment = /^(```|#)/.test(text) && !times.some((at) => /\d/.test(cells[at] ?? '') && at > 0);
+        if (isComment || (TOTALS.test(text) && readAs.some((at) => TOTALS.test(cells[at] ?? '')))) {
           this.context.notice(`${placeOf(table.name, line)}: skipped a comment or a row of totals`);
           continue;
         }
         for (const at of numbers) seen.seeNumber(cells[at]);
         for (const at of dates) seen.seeDate(cells[at]);
-        const text = cells.join(JOINER);
-        const id = onlyId ?? cells[idAt];
+        const id = onlyId ?? plainId(cells[idAt] ?? '');
         // A row that names no case, or is no row at all, is reported with the case beside it.
         const key = id && (cells.length > 1 || this.rows.has(id)) ? id : previous;
         if (key === undefined) {
@@ -152,6 +156,7 @@ export class Tables implements Collector {
       cases += 1;
       yield attempt(format, placeOf(name, line), key, () => {
         refuseOverflow(overflowed);
+        refuseRoundedId(key);
         return this.draft(key, items);
       });
     }
@@ -186,41 +191,21 @@ export class Tables implements Collector {
           setProfile(draft, field, profile?.[field] ?? '', 'episode file', context);
         if (isDamaged) draft.entries.push({ note: { kind: 'damaged' } });
       }
-      reader.read(line, text.split(JOINER));
+      reader.read(line, cellsOf(text));
+      refuseOverflow(draft.entries.length > LIMITS.rowsPerCase);
     }
     return draft;
   }
 }
 
-/** Below a header, a row with no number where the time and the values belong. */
-function isUnitsRow(header: Header, { cells }: Row): boolean {
-  const columns = [...timeColumns(header), header.fields.value ?? -1, ...header.variables.map(({ index }) => index)];
-  const isNumber = (text = ''): boolean =>
-    /^\d+[-/.:]/.test(text) || (text !== '1' && parseNumber(text) !== undefined && !text.includes('/'));
-  const isObservation = Boolean(cells[header.fields.variable ?? -1]) && Boolean(cells[idColumn(header) ?? -1]);
-  return (
-    timeColumns(header).length > 0 &&
-    cells.length > 1 &&
-    !isObservation &&
-    !columns.some((index) => isNumber(cells[index])) &&
-    !timeColumns(header).some((index) => /\d/.test(cells[index] ?? ''))
-  );
-}
-
-function withUnits(header: Header, { cells }: Row): Header {
-  const unitAt = (index = -1): string => (cells[index] ?? '').replace(/^\((.*)\)$/, '$1');
-  const variables = header.variables.map((it) =>
-    unitAt(it.index) ? { ...it, term: { ...it.term, unit: unitAt(it.index) } } : it,
-  );
-  const fields = { ...header.fields };
-  const elapsed = /^\[?(h|hrs?|hours?)\]?$/i.test(unitAt(fields.time))
-    ? 'hour'
-    : /^\[?min/i.test(unitAt(fields.time))
-      ? 'minute'
-      : undefined;
-  if (elapsed && fields[elapsed] === undefined) {
-    fields[elapsed] = fields.time;
-    delete fields.time;
+/** `String.split` costs twice as much on short texts, and this runs for every row. */
+function cellsOf(text: string): string[] {
+  const cells: string[] = [];
+  let start = 0;
+  for (let end = text.indexOf(JOINER); end >= 0; end = text.indexOf(JOINER, start)) {
+    cells.push(text.slice(start, end));
+    start = end + 1;
   }
-  return { ...header, fields, variables };
+  cells.push(text.slice(start));
+  return cells;
 }

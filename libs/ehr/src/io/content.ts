@@ -7,7 +7,7 @@ export type Content =
   | { readonly kind: 'empty' | 'binary' | 'markup' }
   | { readonly kind: 'json'; readonly items: AsyncIterable<JsonItem[]> }
   | { readonly kind: 'hl7'; readonly text: AsyncIterable<string> }
-  | { readonly kind: 'table'; readonly rows: Rows };
+  | { readonly kind: 'table'; readonly rows: Rows; readonly separator: string };
 
 const HEAD_CHARACTERS = 1 << 18;
 
@@ -26,5 +26,6 @@ export async function contentOf(
   if ((start.match(/[\0-\x08\x0e-\x19]/g)?.length ?? 0) > Math.max(2, start.length / 20)) return { kind: 'binary' };
   if (/^\s*<[?!a-z]/i.test(start)) return { kind: 'markup' };
   if (looksLikeJson(start)) return { kind: 'json', items: jsonValues(text, head) };
-  return { kind: 'table', rows: delimitedRows(text, findSeparator(head.slice(0, 1 << 16), scoreHeader)) };
+  const separator = findSeparator(head.slice(0, 1 << 16), scoreHeader);
+  return { kind: 'table', rows: delimitedRows(text, separator), separator };
 }

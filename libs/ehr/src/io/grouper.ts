@@ -7,6 +7,8 @@ import { LIMITS } from './limits';
 /** About 100 MB of heap. Each item is counted as its text plus the objects that hold it. */
 const HELD_WEIGHT = 64_000_000;
 const ITEM_WEIGHT = 160;
+/** A longer row counts as several, so that the limit of rows bounds a group's memory too. */
+const LONG_ROW = 300;
 const HEADER_BYTES = 8;
 const BLOCK_BYTES = 1 << 17;
 
@@ -39,7 +41,8 @@ export class Grouper<Item> {
       // A copy, because a slice of a string keeps the whole chunk of the file alive.
       this.indexOfKey.set(Buffer.from(key, 'utf16le').toString('utf16le'), (index = this.sizes.push(0) - 1));
     }
-    if ((this.sizes[index] = (this.sizes[index] ?? 0) + rows) > LIMITS.rowsPerCase) return;
+    if ((this.sizes[index] = (this.sizes[index] ?? 0) + Math.max(rows, characters / LONG_ROW)) > LIMITS.rowsPerCase)
+      return;
     const items = this.held.get(index);
     if (items) items.push(item);
     else this.held.set(index, [item]);

@@ -46,11 +46,23 @@ export async function readMapping(path: string): Promise<Mapping> {
   try {
     const { parse } = await import('yaml');
     // The failsafe schema keeps `NO`, `007` and `1.10` as the names that they are.
-    const document: unknown = parse(decodeText(await readFile(path)), { schema: 'failsafe', logLevel: 'error' });
+    const document: unknown = parse(asTyped(decodeText(await readFile(path))), {
+      schema: 'failsafe',
+      logLevel: 'error',
+    });
     return parseMapping(document);
   } catch (error) {
     throw new UsageError(`Cannot use the mapping ${path}: ${messageOf(error)}`);
   }
+}
+
+/** Undoes what editors and pasting do to YAML: old line ends, no-break spaces, tabs for indentation, a code fence. */
+function asTyped(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
+    .replace(/^```.*/gm, '');
 }
 
 export function parseMapping(document: unknown): Mapping {

@@ -1,10 +1,10 @@
 import { InputError } from '#engine';
 import { isPossible } from '../pure/build-case';
-import type { Entry } from '../pure/draft';
+import { type Entry, NON_ARTERIAL_GAS } from '../pure/draft';
 import { clip, type Note, quote } from '../pure/notes';
 import type { Conventions } from '../pure/settings';
 import { readLabel } from './coded-values';
-import { isMissing, type ParsedNumber, parseNumber } from './numbers';
+import { isMissing, isPlainNumber, type ParsedNumber, parseNumber } from './numbers';
 import { BLOOD_PRESSURE, type Term } from './terms';
 import { conversion, correctUnit, unitOf } from './units';
 
@@ -28,10 +28,14 @@ export const unknownVariable = (name: string): Entry => ({ note: { kind: 'unknow
 export function measure(term: Term, stated: Stated, conventions: Conventions = {}): Entry[] {
   const { variable, source } = term;
   const { value, where } = stated;
-  if (typeof value === 'number' && variable !== BLOOD_PRESSURE && Number.isFinite(value)) {
+  const isNumeric = variable !== BLOOD_PRESSURE && variable !== NON_ARTERIAL_GAS;
+  if (typeof value === 'number' && isNumeric && Number.isFinite(value)) {
     return [convert(term, { value }, stated, conventions)];
   }
   const text = String(value ?? '').trim();
+  if (isNumeric && isPlainNumber(text)) {
+    return [convert(term, { value: Number(text) }, stated, conventions)];
+  }
   if (text.includes('/')) {
     const pressures = readPressures(term, { ...stated, value: text }, conventions);
     if (pressures) return pressures;
@@ -91,16 +95,22 @@ function convert(term: Term, parsed: ParsedNumber, stated: Stated, conventions: 
 }
 
 /** Drops the noise of binary arithmetic, so that 101.3 °F is 38.5 and not 38.49999999999999. */
-const tidy = (value: number): number => Number(value.toPrecision(7));
+function tidy(value: number): number {
+  const size = Math.abs(value);
+  if (size < 1e-6 || size >= 1e6) return value + 0;
+  const scale = 10 ** (6 - Math.floor(Math.log10(size)));
+  return Math.round(value * scale) / scale;
+}
 
 /** Decides whether `1,200` is a little over one or over a thousand: by what is possible, else by the file's mark. */
 function settleSeparator(
   { value, grouped }: ParsedNumber,
   { value: text, where }: Stated,
-  { decimal }: Conventions,
+  { decimal, doubtsPoint }: Conventions,
   fits: (value: number) => boolean,
 ): number {
-  if (!grouped || grouped.separator === (decimal ?? 'point') || !fits(grouped.value)) return value;
+  if (!grouped || grouped.separator === (decimal ?? (doubtsPoint ? undefined : 'point')) || !fits(grouped.value))
+    return value;
   if (decimal !== undefined || !fits(value)) return grouped.value;
   throw new AmbiguityError(
     `${where}: ${quote(String(text))} may mean ${value} or ${grouped.value}. Pass --decimal comma or --decimal point`,

@@ -16,10 +16,13 @@ const MISSING = /^(?:|-+|\.|\?|_+|n\/?a|#n\/a|nan|nat|null|none|nil|unknown|miss
 /** The ways in which exports write "no value". */
 export const isMissing = (text: string): boolean => text.length < 12 && MISSING.test(text);
 
+/** A number that can be read in one way only, as nearly all are. */
+export const isPlainNumber = (text: string): boolean => text.length < 40 && PLAIN.test(text);
+
 /** Reads a number in any national spelling. */
 export function parseNumber(text: string): ParsedNumber | undefined {
   if (text.length > 80) return undefined;
-  if (PLAIN.test(text)) return { value: Number(text) };
+  if (isPlainNumber(text)) return { value: Number(text) };
   const normal = text
     .replace(/10[³⁶⁹]/, (it) => `10^${it[2]}`)
     .replace(/\d[²³¹]/, '?')

@@ -19,6 +19,9 @@ export const exactMoment = (time: ParsedTime | undefined): Moment | undefined =>
   time?.dateOnly ? { ...time.moment, dayOnly: true } : time?.moment;
 
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+/** Nearly all timestamps, read three times as fast. It stops at day 28, since `Date.parse` accepts 31 February. */
+const ISO =
+  /^((?:19|2\d)\d\d-\d\d-(?:[01]\d|2[0-8]))[T ](\d\d:\d\d(?::\d\d(?:\.\d{3})?)?)(Z|[+-](?:0\d|1[0-4]):[0-5]\d)?$/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /;
 const YEAR_FIRST = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)/;
 const YEAR_LAST = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])/;
@@ -36,6 +39,14 @@ const monthOf = (name = ''): number => MONTHS.indexOf(name.slice(0, 3)) + 1;
 /** Reads a date with or without a time of day. Throws `AmbiguityError` where day and month could be swapped. */
 export function parseTime(written: string, where: string, conventions: Conventions = {}): ParsedTime | undefined {
   if (written.length > 60) return undefined;
+  const iso = ISO.exec(written);
+  const wall = iso ? Date.parse(`${iso[1]}T${iso[2]}Z`) : NaN;
+  if (iso && !Number.isNaN(wall)) {
+    const moment = iso[3]
+      ? { ms: Date.parse(`${iso[1]}T${iso[2]}${iso[3]}`) }
+      : fromWallClock(wall, conventions.timezone);
+    return { moment, day: iso[1] ?? '', dateOnly: false };
+  }
   const text = written.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ').replace(WEEKDAY, '');
   const compact = COMPACT.exec(text);
   if (compact) {
@@ -137,7 +148,7 @@ export const isElapsed = (text: string): boolean => ELAPSED.test(text);
 
 /** Reads hours since admission: a number, or `HH:MM`. */
 export function parseHours(text: string): number | undefined {
-  const elapsed = ELAPSED.exec(text);
+  const elapsed = text.includes(':') && ELAPSED.exec(text);
   if (elapsed) {
     const [, sign, hours, minutes, seconds = 0] = elapsed;
     return (sign ? -1 : 1) * (Number(hours) + Number(minutes) / 60 + Number(seconds) / 3600);

@@ -138,11 +138,12 @@ export interface Measurable {
 
 /** `canonical` where the value needs no conversion, and undefined where the variable has no such unit. */
 export function conversion({ variable, urea }: Measurable, unit: string): Convert | 'canonical' | undefined {
+  if (unit === '' && !urea) return 'canonical';
   const known = urea ? UREA : CONVERSIONS[variable];
   if (known && Object.hasOwn(known, unit)) return known[unit];
   if (urea) return undefined;
   const canonical = findVariable(variable)?.unit;
-  return unit === '' || canonical === undefined || unit === unitOf(canonical) ? 'canonical' : undefined;
+  return canonical === undefined || unit === unitOf(canonical) ? 'canonical' : undefined;
 }
 
 /** The slips that only one reading can explain, because the value is impossible in the canonical unit. */

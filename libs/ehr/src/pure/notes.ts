@@ -54,6 +54,9 @@ export interface NoteCount {
 /** Kinds whose subjects are a site's own names, of which there may be hundreds. They share one warning. */
 const LISTED: ReadonlySet<NoteKind> = new Set(['unknown', 'column', 'field']);
 const MOST_LISTED = 12;
+/** A column of free text that was taken for variables must not fill the memory. */
+const MOST_SUBJECTS = 20_000;
+const OTHERS = 'others';
 const mostExamples = (kind: NoteKind): number => (kind === 'unreadable' ? 20 : 3);
 
 /** Counts notes, and words them as warnings. */
@@ -63,6 +66,9 @@ export class Tally {
   add({ kind, subject = '', example }: Note, count = 1): void {
     const key = `${kind}/${subject}`;
     let entry = this.counted.get(key);
+    if (!entry && LISTED.has(kind) && this.counted.size >= MOST_SUBJECTS && subject !== OTHERS) {
+      return this.add({ kind, subject: OTHERS }, count);
+    }
     if (!entry) this.counted.set(key, (entry = { kind, subject, count: 0, examples: [], more: false }));
     entry.count += count;
     if (example === undefined || entry.examples.includes(example)) return;

@@ -15,7 +15,10 @@ export const conventionsSchema = z.strictObject({
   /** The zone of times that state none. */
   timezone: z.string().refine(isTimeZone, 'not a time zone, such as Europe/Berlin or UTC').optional(),
 });
-export type Conventions = z.infer<typeof conventionsSchema>;
+export type Conventions = z.infer<typeof conventionsSchema> & {
+  /** The file is of a kind that uses the decimal comma, so `1.200` is not safely a little over one. */
+  readonly doubtsPoint?: boolean;
+};
 
 export const inputSettingsSchema = conventionsSchema.extend({
   /** The path of a file with a site's own column and variable names. */
