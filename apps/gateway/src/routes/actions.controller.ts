@@ -26,7 +26,7 @@ const reviewBody = reviewSchema.extend({
 
 const answerBody = z.strictObject({
   step: z.string().min(1).describe('From `waitingOn` in the replay.'),
-  result: z.json().describe('In a diagnosis, `{"answer": "..."}` or `{"end": true}`.'),
+  result: z.unknown().nonoptional().describe('In a diagnosis, `{"answer": "..."}` or `{"end": true}`.'),
 });
 
 /** What adds to a deliberation. It takes a key that may both read and submit. */

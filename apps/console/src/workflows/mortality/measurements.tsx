@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { referenceRange, VARIABLES } from '../../../../../libs/ehr/src/pure/catalogue';
+import { referenceRange, VARIABLES } from '#ehr/catalogue';
 import type { MortalityState } from '#mortality';
 import { Series, type SeriesProps } from '../../charts/series';
 import { Card } from '../../ui/elements';

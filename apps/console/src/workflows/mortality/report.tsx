@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { findVariable } from '../../../../../libs/ehr/src/pure/catalogue';
+import { findVariable } from '#ehr/catalogue';
 import { plural } from '../../format';
 import { Card } from '../../ui/elements';
 import { NotYet } from '../../ui/states';
