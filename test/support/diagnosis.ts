@@ -2,7 +2,7 @@ import { simulate, type Port } from '#engine';
 import { agentsOf, diagnosisWorkflow, planOf, resultOf, type DiagnosisCase, type Variant } from '#diagnosis';
 import { shippedVariant } from '#operations/diagnosis/variants';
 import { readPrompts } from '#operations/package-files';
-import { scriptedModels, scriptedPort, type PortCall } from './scripted-model';
+import { scriptedModels, scriptedPort, type EndpointCall, type PortCall } from './scripted-model';
 
 export const CASE = { caseId: 'case-id-7', vignette: 'A story that only the patient knows.', truth: 'Secret disease' };
 
@@ -68,4 +68,21 @@ export async function consult(name: string, { input = CASE, tuning, llm, graph =
     agentsIn: (turn: number) => callsIn(turn).map(({ request }) => request.role.replace(/_agent$/, '')),
     promptOf: (step: string) => chat.calls.find((call) => call.step === step)!.text,
   };
+}
+
+export const asksFor = (call: EndpointCall, field: string) => field in call.valid;
+export const caseOf = (id: string) => ({
+  case_id: id,
+  case_vignette: `The story of ${id}.`,
+  gt_diagnosis: [`Truth of ${id}`],
+  category: 'Neurology',
+});
+
+/** Each patient tells their story. The doctors are never sure, and the judge agrees unless the truth holds "miss". */
+export function usualAnswer(call: EndpointCall) {
+  if (asksFor(call, 'answer')) return { answer: `I know ${/story of (\w+)/.exec(call.text)![1]}.` };
+  if (asksFor(call, 'same')) return { same: !call.text.includes('Truth of miss'), explanation: 'Compared.' };
+  if (asksFor(call, 'symptoms_present')) return { ...call.valid, symptoms_present: ['Fever'] };
+  if (asksFor(call, 'predictions') && !call.text.includes('<candidates>')) return { ...call.valid, ...topThree(60) };
+  return undefined;
 }

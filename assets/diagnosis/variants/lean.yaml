@@ -14,8 +14,7 @@ pass_turn_info: true
 ask_demographics_first: true
 diff_start_round: 10
 pass_reasoning_to_diff: true
-specialist_start_round: 6
+specialist_start_round: 9
 max_consultations: 3
-confident_rounds: 2
 stop_when_settled: 5
 stop_after_unknown: 5

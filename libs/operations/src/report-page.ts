@@ -29,7 +29,7 @@ export class ReportPage {
 
   write(text: string, { lead = '  ', paint = String }: LineStyle = {}): void {
     const room = Math.max(NARROWEST, this.width - lead.length);
-    const flat = printable(text).replace(/\s+/g, ' ');
+    const flat = printable(text).replace(/\s+/g, ' ').trim();
     const rows = flat.match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, 'gu')) ?? [];
     this.lines.push(
       ...rows.map((row, index) => (index === 0 ? printable(lead) : ' '.repeat(lead.length)) + paint(row)),

@@ -17,6 +17,7 @@ const FAULTS_SHOWN = 20;
 const ADD_HELP = `
 An edge list is a table with the columns "disease" and "finding". For Hetionet, give
 its nodes file and its edges file. Adding to a name again replaces that graph.
+Unless a UMLS key or the option "graph" is set, the newest import is the one in use.
 
 Examples:
   consilium graph add hetionet-v1.0-nodes.tsv hetionet-v1.0-edges.sif.gz --name hetionet
@@ -74,9 +75,7 @@ async function add({ store }: Graphs, files: readonly string[], given?: string):
     process.exitCode = 1;
   }
   const { diseases, findings, links } = sizeOf(graph);
-  print(
-    `Imported "${name}": ${diseases} diseases, ${findings} findings, ${links} links. Use it with --set graph=${name}.`,
-  );
+  print(`Imported "${name}": ${diseases} diseases, ${findings} findings, ${links} links.`);
 }
 
 async function list({ store }: Graphs, format: string): Promise<void> {

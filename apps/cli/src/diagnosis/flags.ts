@@ -20,7 +20,7 @@ export interface DiagnoseFlags extends SettingsFlags {
   readonly format: string;
 }
 
-export function checkFlags({ input, output, resume, interactive, compare, variants }: DiagnoseFlags): void {
+export function checkFlags({ input, output, resume, interactive, compare, variants, format }: DiagnoseFlags): void {
   const faults: [boolean | string | undefined, string][] = [
     [
       compare && Boolean(input ?? output ?? interactive ?? variants),
@@ -31,6 +31,7 @@ export function checkFlags({ input, output, resume, interactive, compare, varian
       interactive && (output ?? resume),
       '--interactive takes no -o or --resume. Go on with --interactive ID, and read the record with "consilium show ID".',
     ],
+    [interactive && format === 'csv', '--interactive prints its result as table or jsonl.'],
     [resume && !output, '--resume needs the output to resume: add -o.'],
   ];
   const fault = faults.find(([found]) => found);

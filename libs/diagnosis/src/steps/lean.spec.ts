@@ -9,13 +9,17 @@ describe('lean', () => {
     const run = await consult('lean', {
       answer: (call, agent, turn) =>
         agent === 'attending_agent'
-          ? { ...call.valid, ...topThree(60, turn < 9 ? 'Gout' : 'Lupus'), specialists: ['rheumatology', 'nephrology'] }
+          ? {
+              ...call.valid,
+              ...topThree(60, turn < 12 ? 'Gout' : 'Lupus'),
+              specialists: ['rheumatology', 'nephrology'],
+            }
           : undefined,
     });
-    expect(consulted(run)).toEqual([6, 9]);
-    expect(run.result.turns[5]!.opinions!.map(({ member }) => member)).toEqual(['nephrology', 'rheumatology']);
-    expect(run.agentsIn(7)).toEqual(['patient', 'attending']);
-    expect(run.result).toMatchObject({ stoppedBecause: 'settled', rounds: 14 });
+    expect(consulted(run)).toEqual([9, 12]);
+    expect(run.result.turns[8]!.opinions!.map(({ member }) => member)).toEqual(['nephrology', 'rheumatology']);
+    expect(run.agentsIn(10)).toEqual(['patient', 'attending']);
+    expect(run.result).toMatchObject({ stoppedBecause: 'settled', rounds: 17 });
   });
 
   it('never puts a question again that could not be answered, however it is reworded', async () => {
@@ -48,7 +52,7 @@ describe('lean', () => {
     async (share) => {
       const costOf = async (name: string) => {
         const runs = await Promise.all(
-          [1, 2, 3].map((seed) =>
+          (share === 0 ? [1] : [1, 2, 3]).map((seed) =>
             consult(name, {
               answer(call, agent, turn) {
                 if (agent === 'patient_agent')

@@ -26,7 +26,7 @@ it('keeps errors and unjudged cases out of the accuracy, and counts each case on
     INCOMPLETE: 2,
     unjudged: 1,
     accuracy: 75,
-    accuracy_ci95: [30.06, 95.44],
+    accuracy_ci95: [30.0642, 95.4413],
     accuracy_if_incomplete_wrong: 50,
     avg_confidence: 80,
     avg_rounds: 4,
@@ -54,7 +54,7 @@ it('pairs only the cases that both runs scored', () => {
     cases: 7,
     only_first: 1,
     only_this: 6,
-    difference: 71.43,
+    difference: 71.4286,
     calls_ratio: 0.25,
     tokens_ratio: 0.25,
   });

@@ -17,7 +17,9 @@ export interface Cost {
 }
 
 /** Scripts that read the published format expect a number even where there is nothing to average. */
-const rounded = (value: number): number => (Number.isFinite(value) ? Math.round(value * 100) / 100 : 0);
+const rounded = (value: number, digits = 2): number => (Number.isFinite(value) ? Number(value.toFixed(digits)) : 0);
+/** With digits to spare, so that rounding it again for a table cannot tip it. */
+const percentage = (share: number): number => rounded(100 * share, 4);
 const isCorrect = ({ result }: CaseResult): boolean => result === 'correct';
 
 export function accuracyOf(results: readonly CaseResult[]): Accuracy {
@@ -27,8 +29,8 @@ export function accuracyOf(results: readonly CaseResult[]): Accuracy {
   return {
     correct,
     total: scored.length,
-    accuracy: rounded((100 * correct) / scored.length),
-    ci95: [rounded(100 * low), rounded(100 * high)],
+    accuracy: percentage(correct / scored.length),
+    ci95: [percentage(low), percentage(high)],
   };
 }
 
@@ -84,7 +86,7 @@ export function summaryOf(results: readonly CaseResult[], finished: boolean): Re
     time_per_case: timeOf(scored),
     accuracy_ci95: ci95,
     // Hard cases may fail more often than easy ones. This is the figure that cannot flatter.
-    accuracy_if_incomplete_wrong: rounded((100 * correct) / results.length),
+    accuracy_if_incomplete_wrong: percentage(correct / results.length),
     unjudged: results.filter(({ result }) => result === 'unjudged').length,
     cost_per_case: costOf(results),
   };
@@ -115,12 +117,12 @@ export function pair(first: readonly CaseResult[], second: readonly CaseResult[]
   const onlySecond = pairs.filter(([one, other]) => !isCorrect(one) && isCorrect(other)).length;
   const [before, after] = [costOf(pairs.map(([one]) => one)), costOf(pairs.map(([, other]) => other))];
   const ratio = (read: (cost: Cost) => number): number | null =>
-    before && after && read(before) > 0 ? Math.round((1000 * read(after)) / read(before)) / 1000 : null;
+    before && after && read(before) > 0 ? rounded(read(after) / read(before), 3) : null;
   return {
     cases: pairs.length,
     only_first: onlyFirst,
     only_this: onlySecond,
-    difference: rounded((100 * (onlySecond - onlyFirst)) / pairs.length),
+    difference: percentage((onlySecond - onlyFirst) / pairs.length),
     p_value: mcnemar(onlyFirst, onlySecond),
     calls_ratio: ratio(({ calls }) => calls),
     tokens_ratio: ratio(({ prompt, completion }) => prompt + completion),

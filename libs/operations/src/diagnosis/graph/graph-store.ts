@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
@@ -9,10 +9,10 @@ import type { GraphPin } from '#diagnosis';
 import { packageFile } from '../../package-files';
 import { GRAPH_FORMAT_VERSION, graphDataSchema, type GraphData } from './local-graph';
 
-export const STARTER = 'starter';
+const STARTER = 'starter';
 export const UMLS = 'umls';
 
-export type LocalPin = Extract<GraphPin, { source: 'local' }>;
+type LocalPin = Extract<GraphPin, { source: 'local' }>;
 
 const NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 const DIGEST = /^[0-9a-f]{64}$/;
@@ -52,6 +52,15 @@ export class GraphStore {
         .map((file) => parse(file).name)
         .sort(),
     ];
+  }
+
+  /** The graph that was imported last, or the starter graph where there is none. */
+  async newest(): Promise<string> {
+    const [, ...imported] = await this.names();
+    const dated = await Promise.all(
+      imported.map(async (name) => ({ name, at: (await stat(this.nameFile(name))).mtimeMs })),
+    );
+    return dated.sort((a, b) => b.at - a.at)[0]?.name ?? STARTER;
   }
 
   async pin(name: string): Promise<LocalPin> {

@@ -165,6 +165,14 @@ describe('a local graph', () => {
     expect(await search(graphs, ['pain'])).toEqual([]);
   });
 
+  it('takes the place of the starter graph once imported, until it is removed', async () => {
+    const graphs = open();
+    await graphs.store.add('mine', (await importGraph([file('a.csv', EDGES)])).graph);
+    expect(await graphs.pin()).toMatchObject({ name: 'mine', modelWritten: false });
+    await graphs.store.remove('mine');
+    expect(await graphs.pin()).toMatchObject({ name: 'starter' });
+  });
+
   it('answers from the pinned version after its name has moved on, and never from another', async () => {
     const graphs = open();
     const graph = await graphs.store.add('mine', (await importGraph([file('a.csv', EDGES)])).graph);

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { UsageError, type Port } from '#engine';
 import { rankCandidates, type GraphPin, type GraphRequest, type GraphResult } from '#diagnosis';
 import type { UmlsSettings } from '../umls-settings';
-import { GraphStore, STARTER, UMLS } from './graph-store';
+import { GraphStore, UMLS } from './graph-store';
 import type { Disease, KnowledgeGraph } from './knowledge-graph';
 import { LocalGraph } from './local-graph';
 import { UmlsClient, UmlsUnavailableError } from './umls-client';
@@ -25,8 +25,9 @@ export class Graphs implements Port<GraphRequest, GraphResult> {
     this.client = new UmlsClient(umls, join(dataDir, 'umls-cache'));
   }
 
-  /** With no name: UMLS where it has a key, and otherwise the starter graph. */
-  async pin(name = this.umls.apiKey ? UMLS : STARTER): Promise<GraphPin> {
+  /** With no name: UMLS where it has a key, and otherwise the newest local graph. */
+  async pin(chosen?: string): Promise<GraphPin> {
+    const name = chosen ?? (this.umls.apiKey ? UMLS : await this.store.newest());
     if (name !== UMLS) return this.store.pin(name);
     if (!this.umls.apiKey)
       throw new UsageError('The graph "umls" needs a key. Set CONSILIUM_UMLS_API_KEY, or choose another graph.');

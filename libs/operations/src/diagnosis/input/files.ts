@@ -36,9 +36,9 @@ export interface TableRow {
   readonly cells: readonly string[];
 }
 
-/** A comment, or Excel's line that names the separator. */
+/** A comment, a Markdown fence, or Excel's line that names the separator. */
 function isRemark([first = '', ...rest]: readonly string[]): boolean {
-  return /^sep=/i.test(first) || (first.startsWith('#') && (/^#\s+\S/.test(first) || !rest.some(Boolean)));
+  return /^(sep=|```)/i.test(first) || (first.startsWith('#') && (/^#\s+\S/.test(first) || !rest.some(Boolean)));
 }
 
 /** The rows that are not empty. A cell may run over any number of lines, as vignettes do. */
