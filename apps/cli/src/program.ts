@@ -1,26 +1,39 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { packageFile } from '#operations/package-files';
+import * as accesses from './commands/accesses';
+import * as answer from './commands/answer';
+import * as check from './commands/check';
+import * as corpus from './commands/corpus';
+import * as deadLetter from './commands/dead-letter';
+import * as diagnose from './commands/diagnose';
+import * as diff from './commands/diff';
+import * as erase from './commands/erase';
+import * as evalCommand from './commands/eval';
+import * as exportCommand from './commands/export';
+import * as fork from './commands/fork';
+import * as graph from './commands/graph';
+import * as hold from './commands/hold';
+import * as inspect from './commands/inspect';
+import * as keys from './commands/keys';
+import * as list from './commands/list';
+import * as migrate from './commands/migrate';
+import * as replay from './commands/replay';
+import * as retry from './commands/retry';
+import * as review from './commands/review';
+import * as run from './commands/run';
+import * as serve from './commands/serve';
+import * as show from './commands/show';
+import * as submit from './commands/submit';
+import * as train from './commands/train';
+import * as verify from './commands/verify';
 
-// TEMPORARY loader until all commands exist
-const GROUPS: Record<string, string[]> = {
-  'Deliberate:': ['run', 'inspect', 'diagnose', 'answer', 'retry'],
-  'Stream:': ['serve', 'submit', 'dead-letter'],
-  'Read and audit:': [
-    'list',
-    'show',
-    'replay',
-    'verify',
-    'fork',
-    'diff',
-    'export',
-    'review',
-    'erase',
-    'hold',
-    'accesses',
-  ],
-  'Measure and train:': ['eval', 'train'],
-  'Set up:': ['check', 'corpus', 'graph', 'keys', 'migrate'],
+const GROUPS: Record<string, readonly { register(program: Command): void }[]> = {
+  'Deliberate:': [run, inspect, diagnose, answer, retry],
+  'Stream:': [serve, submit, deadLetter],
+  'Read and audit:': [list, show, replay, verify, fork, diff, exportCommand, review, erase, hold, accesses],
+  'Measure and train:': [evalCommand, train],
+  'Set up:': [check, corpus, graph, keys, migrate],
 };
 
 const EPILOGUE = `
@@ -43,14 +56,7 @@ export function buildProgram(): Command {
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const name of commands) {
-      try {
-        (require(`./commands/${name}`) as { register(program: Command): void }).register(program);
-      } catch (error) {
-        if (!String(error).includes(`Cannot find module './commands/${name}'`))
-          console.error(`command ${name} does not load: ${String(error).slice(0, 200)}`);
-      }
-    }
+    commands.forEach((command) => command.register(program));
   }
   return program;
 }

@@ -30,9 +30,9 @@ const CACHED_STREAMS = 1000;
 /** An idle entry may be a patient whom another process has erased. */
 const CACHE_TTL_MS = 120_000;
 
-/** Folded deliberations over the log. It keeps those that are running, so that a stage reads only what is new. */
+/** Folded deliberations over the log. It keeps those that may go on, so that a stage reads only what is new. */
 export class Streams implements Journal {
-  private readonly running = new LRUCache<string, Deliberation>({ max: CACHED_STREAMS, ttl: CACHE_TTL_MS });
+  private readonly cache = new LRUCache<string, Deliberation>({ max: CACHED_STREAMS, ttl: CACHE_TTL_MS });
   private readonly stored = new WeakMap<Deliberation, Stored>();
 
   constructor(
@@ -44,7 +44,7 @@ export class Streams implements Journal {
 
   /** The stream as it now stands. Undefined where it is erased or unknown. */
   async current(id: string): Promise<Deliberation | undefined> {
-    const cached = this.running.get(id);
+    const cached = this.cache.get(id);
     if (cached) return this.catchUp(cached);
     const links = await this.log.reader.read(id);
     return links.length === 0 || isErased(links) ? undefined : this.remember(await this.fold(id, links));
@@ -103,7 +103,7 @@ export class Streams implements Journal {
   }
 
   forget(id: string): undefined {
-    this.running.delete(id);
+    this.cache.delete(id);
   }
 
   private async fold(id: string, links: readonly Link[]): Promise<Deliberation> {
@@ -160,8 +160,9 @@ export class Streams implements Journal {
 
   private remember(deliberation: Deliberation): Deliberation {
     const { id, sequence } = deliberation;
-    if (statusOf(deliberation) !== 'running') this.forget(id);
-    else if ((this.running.peek(id)?.sequence ?? 0) < sequence) this.running.set(id, deliberation);
+    const mayGoOn = statusOf(deliberation) === 'running' || deliberation.workflow.externalEvents?.length;
+    if (!mayGoOn) this.forget(id);
+    else if ((this.cache.peek(id)?.sequence ?? 0) < sequence) this.cache.set(id, deliberation);
     return deliberation;
   }
 

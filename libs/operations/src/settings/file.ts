@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse as parseYaml, YAMLError } from 'yaml';
+import { decodeText } from '#ehr/pure';
 import { messageOf, UsageError } from '#engine';
 import { layerOf, type Layer } from './layer';
 import { isTree, type Shape } from './shape';
@@ -19,7 +20,7 @@ export function fileLayer(named: string | undefined, env: NodeJS.ProcessEnv, sha
 function readYamlFile(file: string): unknown {
   try {
     // YAML forbids indenting with tabs or no-break spaces, which editors and copied web pages bring all the same.
-    const text = decode(readFileSync(file))
+    const text = decodeText(readFileSync(file))
       .replace(/\r\n?/g, '\n')
       .replace(/^[\t \u00a0]+/gm, (indent) => indent.replaceAll('\t', '    ').replaceAll('\u00a0', ' '));
     return parseYaml(text, { logLevel: 'error', merge: true }) as unknown;
@@ -27,17 +28,6 @@ function readYamlFile(file: string): unknown {
     // The parser's message goes on to quote the line, which may hold a secret.
     const cause = error instanceof YAMLError ? error.message.split('\n')[0]?.replace(/:$/, '') : messageOf(error);
     throw new UsageError(`${file}: ${cause}`);
-  }
-}
-
-function decode(bytes: Buffer): string {
-  const opening = bytes.subarray(0, 2);
-  if (opening.equals(Buffer.of(0xff, 0xfe)) || opening[1] === 0) return new TextDecoder('utf-16le').decode(bytes);
-  if (opening.equals(Buffer.of(0xfe, 0xff)) || opening[0] === 0) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return bytes.toString('latin1');
   }
 }
 

@@ -1,5 +1,10 @@
 import { ConsiliumError, InputError, type Workflow } from '#engine';
+import { registration as board } from './board';
+import { registration as boardLabels } from './board-labels';
+import { registration as diagnosis } from './diagnosis';
+import { registration as mortality } from './mortality';
 import type { WorkflowRegistration } from './registration';
+import { registration as stay } from './stay';
 
 export class WorkflowRegistry {
   private readonly registrations = new Map<string, WorkflowRegistration>();
@@ -53,15 +58,4 @@ function newest({ versions }: WorkflowRegistration): Workflow {
   return versions.at(-1) as Workflow;
 }
 
-// TEMPORARY until all four exist
-export const workflows = new WorkflowRegistry(
-  ['mortality', 'stay', 'diagnosis', 'board', 'board-labels'].flatMap((name) => {
-    try {
-      return [(require(`./${name}`) as { registration: WorkflowRegistration }).registration];
-    } catch (error) {
-      if (!String(error).includes(`Cannot find module './${name}'`))
-        console.error(`workflow ${name} does not load: ${String(error).slice(0, 300)}`);
-      return [];
-    }
-  }),
-);
+export const workflows = new WorkflowRegistry([mortality, stay, diagnosis, board, boardLabels]);

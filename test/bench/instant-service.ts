@@ -1,0 +1,21 @@
+// `serve SERVICE`, with some kinds of effect answered from a recording: RECORDING KINDS SERVICE.
+import { loadSettings, Platform } from '#operations';
+import { telemetry } from '#operations/resources/telemetry';
+import { startStages } from '#stages';
+import { startProbeServer } from '#telemetry';
+import { answerInstantly, readRecording } from './recording';
+
+async function main([file = '', kinds = '', service = '']: string[]): Promise<void> {
+  const platform = await Platform.open(loadSettings(), 'service');
+  answerInstantly(platform, readRecording(file), kinds.split(',').filter(Boolean));
+  const { health } = await startStages(platform, [service]);
+  const { url } = await startProbeServer({
+    host: '127.0.0.1',
+    port: 0,
+    telemetry: await platform.use(telemetry),
+    health,
+  });
+  console.log(url);
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,38 @@
+// `npm run bench [-- ROW...] [--repeats N] [--quick]`. It starts its own servers, unless the TEST_ variables name some.
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { hasDatasets } from '#test/datasets';
+import { withThrowawayStack } from '#test/stack-lifetime';
+import { embedded } from './embedded';
+import { engines } from './engines';
+import { formatFigure, type Row } from './figures';
+import { latency, replicas, slots } from './model-bound';
+import { scale } from './scale';
+
+const ROWS: Record<string, Row> = { embedded, slots, engines, latency, replicas, scale };
+const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions'];
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { repeats: { type: 'string' }, quick: { type: 'boolean' } },
+});
+const chosen = positionals.length > 0 ? positionals : Object.keys(ROWS);
+const plan = { quick: values.quick ?? false, repeats: Number(values.repeats ?? (values.quick ? 1 : 4)) };
+if (chosen.some((name) => !Object.hasOwn(ROWS, name)) || !(plan.repeats >= 1)) {
+  console.error(`usage: npm run bench -- [${Object.keys(ROWS).join('] [')}] [--repeats N] [--quick]`);
+  process.exit(2);
+}
+
+async function measure(): Promise<boolean> {
+  const data = hasDatasets ? 'PhysioNet 2012 stays' : 'synthetic stays, as no data sets were found';
+  console.log(`${cpus().length} x ${cpus()[0]?.model}, Node ${process.version}, ${data}. Median (least to most).`);
+  for (const name of chosen) {
+    console.log(`\n${name}`);
+    for (const figure of await ROWS[name]!(plan)) console.log(`  ${formatFigure(figure)}`);
+  }
+  return true;
+}
+
+if (process.env.TEST_DATABASE_URL || chosen.every((name) => WITHOUT_SERVERS.includes(name)))
+  void measure().then(() => process.exit());
+else withThrowawayStack('bench', measure);

@@ -1,0 +1,29 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadSettings, Platform } from '#operations';
+import { workflows } from '#operations/workflows/registry';
+import { projectRoot } from '#test/project-root';
+
+// Exports that earlier releases wrote. Never edit one: if it fails, the change needs a new workflow version.
+const folder = join(projectRoot, 'test/histories');
+const files = readdirSync(folder).filter((name) => name.endsWith('.json'));
+const read = (name) => JSON.parse(readFileSync(join(folder, name), 'utf8'));
+
+describe('recorded histories', () => {
+  it.each(files)("%s derives again with today's code", async (name) => {
+    const { audit } = await Platform.open(loadSettings({}, {}));
+    const report = await audit.verifyExport(read(name));
+    expect(report.problems).toEqual([]);
+    expect(report.derived).toBeGreaterThan(0);
+  });
+
+  it('cover every version of every workflow', () => {
+    const openings = files.flatMap((name) => read(name).deliberations.map(({ events }) => events[0].data));
+    const registered = workflows.names.flatMap((name) =>
+      workflows.get(name).versions.map(({ version }) => `${name} ${version}`),
+    );
+    expect(openings.map((opening) => `${opening?.workflow} ${opening?.version}`)).toEqual(
+      expect.arrayContaining(registered),
+    );
+  });
+});
