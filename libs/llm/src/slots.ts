@@ -53,14 +53,14 @@ export class Slots {
     this.admit();
   }
 
-  /** Halves the limit. With `widen`, this is TCP's additive increase and multiplicative decrease. */
+  /** Halves the limit. It falls fast and rises slowly, as in TCP. */
   narrow(): void {
     this.allowed = Math.max(1, this.allowed / 2);
   }
 
-  /** Adds an eighth of the configured slots, or one, for each limit's worth of answers. */
+  /** Adds one slot, or a quarter more, for each limit's worth of answers. */
   widen(): void {
-    this.allowed = Math.min(this.most, this.allowed + Math.max(1, this.most / 8) / this.limit);
+    this.allowed = Math.min(this.most, this.allowed + Math.max(1 / this.limit, 1 / 4));
   }
 
   pause(milliseconds: number): void {

@@ -40,6 +40,13 @@ export function createLogger({
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: describeError, error: describeError },
+      hooks: {
+        // Given no message, pino would take the error's.
+        logMethod(args, log) {
+          if (typeof args[0] === 'object' && args[1] === undefined) log.call(this, args[0], 'Unexpected error');
+          else log.apply(this, args);
+        },
+      },
       redact: { paths: NEVER_LOGGED.flatMap((field) => [field, `*.${field}`]), remove: true },
     },
     destination,

@@ -5,7 +5,7 @@ import { fitsContext } from './context-budget';
 import { withNote } from './messages';
 import { isCutOff, withoutReasoning } from './read-answer';
 
-const LONGEST_REASON = 300;
+const LONGEST_REASON = 400;
 /** Left free when a prompt is trimmed, so that a correction can follow it. */
 export const CORRECTION_TOKENS = 160;
 
@@ -25,5 +25,9 @@ export function corrected(request: ChatRequest, { result, reason }: RefusedAttem
     ...request,
     messages: [...request.messages, { role: 'assistant', content: previous }, { role: 'user', content: note }],
   };
-  return previous && fitsContext(dialogue) ? dialogue : { ...request, messages: withNote(request.messages, note) };
+  const shorter = [note, `Your last reply could not be used. ${demand}`].map((text) => ({
+    ...request,
+    messages: withNote(request.messages, text),
+  }));
+  return [...(previous ? [dialogue] : []), ...shorter].find((candidate) => fitsContext(candidate)) ?? request;
 }

@@ -6,12 +6,18 @@ const CLOSING_QUOTES: Readonly<Record<string, string>> = { '"': '"', '“': '”
 const ESCAPE = /^\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/;
 const OBJECT_START = /\{[\s\u200b-\u200f\u2060]*["“”}]/g;
 
+interface FoundObject {
+  readonly value: Record<string, unknown>;
+  readonly start: number;
+  readonly end: number;
+}
+
 export interface FoundObjects {
-  readonly objects: readonly Record<string, unknown>[];
+  readonly objects: readonly FoundObject[];
   /** The text ends inside an object. */
   readonly unfinished: boolean;
-  /** An object's braces close, but what is between them is not JSON. */
-  readonly malformed: boolean;
+  /** The last object's braces close, but what is between them is not JSON. */
+  readonly endsMalformed: boolean;
 }
 
 /** Copies a string literal, escaping what a model left raw: line breaks, tabs and lone backslashes. */
@@ -60,16 +66,20 @@ export function parseJson(text: string): unknown {
 
 /** The outermost JSON objects in a text, whatever prose or fences surround them. */
 export function findJsonObjects(text: string): FoundObjects {
-  const objects: Record<string, unknown>[] = [];
+  const whole = parseJson(text);
+  if (isRecord(whole)) {
+    return { objects: [{ value: whole, start: 0, end: text.length }], unfinished: false, endsMalformed: false };
+  }
+  const objects: FoundObject[] = [];
   const starts = new RegExp(OBJECT_START);
-  let malformed = false;
+  let endsMalformed = false;
   for (let start = starts.exec(text); start; start = starts.exec(text)) {
     const read = readObject(text, start.index);
-    if (!read) return { objects, unfinished: true, malformed };
+    if (!read) return { objects, unfinished: true, endsMalformed };
     const value = parseJson(read.json);
-    if (isRecord(value)) objects.push(value);
-    else malformed = true;
+    if (isRecord(value)) objects.push({ value, start: start.index, end: read.end });
+    endsMalformed = !isRecord(value);
     starts.lastIndex = read.end + 1;
   }
-  return { objects, unfinished: false, malformed };
+  return { objects, unfinished: false, endsMalformed };
 }

@@ -1,12 +1,12 @@
 import type { ZodType } from 'zod';
 import { canonicalJson, type Rejection } from '#engine';
 import { describeIssues } from './answer-issues';
-import { isRecord } from './answer-schema';
 import type { ChatResult } from './chat';
-import { findJsonObjects, parseJson } from './json-objects';
+import { findJsonObjects } from './json-objects';
 
 const REASONING_OPENS = /^\s*(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])/i;
-const REASONING_CLOSES = /<\/(?:think|thinking|thought|reasoning)>|\[\/THINK\]/i;
+const REASONING_CLOSES = /<\/(?:think|thinking|thought|reasoning)>|\[\/THINK\]/gi;
+const MOST_REASONING_BLOCKS = 16;
 const CUT_OFF = new Set(['length', 'max_tokens', 'model_length']);
 /** Ends that some servers report with status 200, although the model had not finished. */
 const INTERRUPTED = new Set(['abort', 'error', 'insufficient_system_resource']);
@@ -17,12 +17,22 @@ export function isCutOff(result: ChatResult): boolean {
   return CUT_OFF.has(result.finishReason.toLowerCase());
 }
 
+/** A tag inside a JSON string is text that the model quotes. */
+function closingTag(text: string): RegExpExecArray | undefined {
+  const tags = [...text.matchAll(REASONING_CLOSES)];
+  const objects = tags.length > 0 ? findJsonObjects(text).objects : [];
+  return tags.find(({ index }) => !objects.some(({ start, end }) => start < index && index < end));
+}
+
 /** The text after any reasoning. Some chat templates write the opening tag, so only the closing one is seen. */
 export function withoutReasoning(content: string): string {
-  if (isRecord(parseJson(content))) return content;
-  const closing = REASONING_CLOSES.exec(content);
-  if (closing) return withoutReasoning(content.slice(closing.index + closing[0].length));
-  return REASONING_OPENS.test(content) ? '' : content.trim();
+  let text = content.trim();
+  for (let blocks = 0; blocks < MOST_REASONING_BLOCKS; blocks++) {
+    const closing = closingTag(text);
+    if (!closing) return REASONING_OPENS.test(text) ? '' : text;
+    text = text.slice(closing.index + closing[0].length).trim();
+  }
+  return text;
 }
 
 /** The answer's text, where the model read all of the prompt and finished. */
@@ -45,18 +55,16 @@ export function readText(result: ChatResult): Reading<string> {
 export function readAnswer<Answer>(result: ChatResult, schema: ZodType<Answer>): Reading<Answer> {
   const text = readText(result);
   if ('rejected' in text) return text;
-  const whole = parseJson(text.answer);
-  const found = isRecord(whole)
-    ? { objects: [whole], unfinished: false, malformed: false }
-    : findJsonObjects(text.answer);
+  const found = findJsonObjects(text.answer);
   if (found.unfinished) return { rejected: 'the JSON object was never closed' };
+  // A broken object after a sound one may be the model's real answer. One before it is an echo of the format.
+  if (found.endsMalformed) return { rejected: 'the answer was not valid JSON' };
 
-  const parsed = found.objects.map((object) => schema.safeParse(object, { reportInput: true }));
+  const parsed = found.objects.map(({ value }) => schema.safeParse(value, { reportInput: true }));
   const answers = parsed.flatMap((attempt) => (attempt.success ? [attempt.data] : []));
   if (new Set(answers.map(canonicalJson)).size > 1) return { rejected: 'the reply held several different answers' };
   if (answers[0] !== undefined) return { answer: answers[0] };
 
   const issues = parsed.at(-1)?.error?.issues;
-  if (found.malformed) return { rejected: 'the answer was not valid JSON' };
   return { rejected: issues ? describeIssues(issues) : 'the reply held no JSON object' };
 }
