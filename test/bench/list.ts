@@ -1,0 +1,54 @@
+// What a page of the console's list costs at 100,000 deliberations: node dist/test/bench/list.js
+// The rows are written straight into the list's projection, which is all that a list reads.
+import { startGateway } from '#gateway';
+import { call } from '#test/gateway';
+import { openTestPlatform } from '#test/platform';
+
+const ROWS = 100_000;
+const RUNS = 9;
+const FILTERS = [
+  '',
+  'cursor=100',
+  'minRisk=0.5',
+  'dissent=true&department=renal&minRisk=0.3',
+  'status=failed',
+  'caseId=case-17',
+  'patientId=patient-17',
+  'department=nobody',
+];
+
+const SEED = `
+  SELECT setseed(0.5);
+  INSERT INTO streams (id, workflow, opened_at, updated_at, sequence, head, sealed, status, due, headline, risk, dissent, departments, rounds, panel)
+  SELECT gen_random_uuid(), 'mortality', now(), now(), 25, repeat('0', 64), true,
+         CASE WHEN n % 1000 = 0 THEN 'failed' ELSE 'completed' END, '{}', 'low', random() ^ 6, random() < 0.2,
+         ARRAY['hemodynamic', 'respiratory', (ARRAY['renal', 'neurologic', 'hepatic'])[1 + n % 3]], 1, 'rules'
+  FROM generate_series(1, ${ROWS}) n;
+  INSERT INTO subjects (stream_id, identity, case_id, patient_id)
+  SELECT id, id::text, 'case-' || position, 'patient-' || position FROM streams`;
+
+const median = (values: number[]): number => Math.round(values.sort((a, b) => a - b)[values.length >> 1]!);
+
+async function main(): Promise<void> {
+  const platform = await openTestPlatform({ set: ['gateway.port=0'] });
+  await (await platform.log()).dataSource.query(SEED);
+  const gateway = await startGateway(platform, { health: () => ({ live: true, ready: true, problems: [] }) });
+  const table = [];
+  for (const filter of FILTERS) {
+    const [cpu, wall] = [[] as number[], [] as number[]];
+    let rows = 0;
+    for (let run = 0; run < RUNS; run++) {
+      const [cpuBefore, wallBefore] = [process.cpuUsage(), performance.now()];
+      rows = (await call(gateway.url, `/v1/deliberations?${filter}`)).json.rows.length;
+      const { user, system } = process.cpuUsage(cpuBefore);
+      cpu.push((user + system) / 1000);
+      wall.push(performance.now() - wallBefore);
+    }
+    table.push({ filter, rows, 'CPU ms': median(cpu), 'wall ms': median(wall) });
+  }
+  console.table(table);
+  await gateway.stop();
+  await platform.close();
+}
+
+void main();
