@@ -19,7 +19,9 @@ export function shippedVariantNames(): string[] {
 function variantIn(text: string, source: string): Variant {
   let document: unknown;
   try {
-    document = parseYaml(text, { version: '1.1', customTags: (tags) => tags.filter((tag) => !isSexagesimal(tag)) });
+    // Text pasted from a web page or a word processor brings no-break spaces.
+    const plain = text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+    document = parseYaml(plain, { version: '1.1', customTags: (tags) => tags.filter((tag) => !isSexagesimal(tag)) });
   } catch (error) {
     throw new UsageError(`${source} is not valid YAML: ${messageOf(error)}`);
   }

@@ -76,7 +76,9 @@ it('resumes each case at the step where it stopped, and the record verifies', as
 it('caps the cases after the resume, and resumes only the same variant and input', async () => {
   const cases = ['a', 'b', 'c'].map(caseOf);
   await resume('capped.json', cases, {}, 1);
-  expect((await resume('capped.json', cases, {}, 1)).progress).toEqual({ completed: 2, total: 3 });
+  const { progress, results } = await resume('capped.json', cases, {}, 1);
+  expect(progress).toEqual({ completed: 2, total: 3 });
+  expect(results.map(({ dialog_history }: any) => dialog_history[0].patient)).toEqual(['I know a.', 'I know b.']);
 
   await expect(resume('capped.json', cases, { variant: 'lean' })).rejects.toThrow('a run of v_p0');
   await expect(resume('capped.json', cases, { maxRounds: 3 })).rejects.toThrow('changed: plan');

@@ -7,7 +7,14 @@ import { registration } from '../../workflows/diagnosis';
 import { atRest, takeUp, type DiagnosisView } from '../continue-case';
 import type { CaseEntry } from '../input/read-cases';
 import type { DiagnosisOptions } from '../options';
-import { caseResultOf, errorResult, isScored, type CaseResult } from './case-result';
+import {
+  caseResultOf,
+  caseResultSchema,
+  errorResult,
+  isScored,
+  type CaseResult,
+  type FullCaseResult,
+} from './case-result';
 import { checkWritable, ResultsFile, resultsToResume, type Run } from './results-file';
 
 export interface BenchmarkRequest {
@@ -23,7 +30,7 @@ export interface BenchmarkRequest {
 }
 
 export interface FinishedCase {
-  readonly result: CaseResult;
+  readonly result: FullCaseResult;
   /** Absent for a case that could not be read. */
   readonly view?: DiagnosisView;
 }
@@ -72,12 +79,14 @@ export class Benchmark {
   async *run(): AsyncGenerator<FinishedCase> {
     const { output, selected } = this.request;
     const file = output === undefined ? undefined : new ResultsFile(output);
+    if (this.results.size > 0) await file?.keepEarlier();
     const total = new Set([...selected.map(({ id }) => id), ...this.snapshot().results.map(({ case_id }) => case_id)])
       .size;
 
     yield* mapConcurrently(this.pending, this.platform.settings.llm.concurrency, async (entry) => {
       const finished = await this.diagnose(entry);
-      this.results.set(entry.id, finished.result);
+      this.results.set(entry.id, caseResultSchema.parse(finished.result));
+      file?.add(finished.result);
       await file?.save(() => this.snapshot(), total);
       return finished;
     });

@@ -6,7 +6,7 @@ import type { DeliberationView } from '../../views';
 import type { CaseEntry } from '../input/read-cases';
 
 /** The fields that statistics and resume read. A file written by MeDxAgent itself has only the required ones. */
-export const caseResultSchema = z.looseObject({
+export const caseResultSchema = z.object({
   case_id: z.string(),
   ground_truth: z.union([z.string(), z.array(z.string())]),
   predicted_disease: z.string(),
@@ -24,6 +24,9 @@ export const caseResultSchema = z.looseObject({
 });
 
 export type CaseResult = z.infer<typeof caseResultSchema>;
+
+/** With its dialogue and trace, which are too bulky to keep on the heap for every case of a run. */
+export type FullCaseResult = CaseResult & Readonly<Record<string, unknown>>;
 
 /** Only these count towards accuracy, and only these are kept by a resume. */
 export function isScored({ result, completion_status }: CaseResult): boolean {
@@ -87,7 +90,7 @@ function workingSeconds(events: readonly RecordedEvent[]): number {
   return Math.round(spans.reduce((sum, span) => sum + span, 0) / 10) / 100;
 }
 
-export function caseResultOf(view: DeliberationView<DiagnosisState>, dataset: string): CaseResult {
+export function caseResultOf(view: DeliberationView<DiagnosisState>, dataset: string): FullCaseResult {
   const { state, usage, failure, events } = view;
   const outcome = resultOf(state);
   const interrupted = outcome.stoppedBecause === 'interrupted';
@@ -128,7 +131,7 @@ export function caseResultOf(view: DeliberationView<DiagnosisState>, dataset: st
   };
 }
 
-export function errorResult(entry: CaseEntry, cause: string): CaseResult {
+export function errorResult(entry: CaseEntry, cause: string): FullCaseResult {
   return {
     case_id: entry.id,
     ground_truth: ('case' in entry && entry.case.truth) || '',

@@ -1,17 +1,19 @@
 import { access, constants, mkdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { canonicalJson, messageOf, UsageError } from '#engine';
 import { writeAtomically } from '#knowledge';
-import { readText } from '../input/files';
+import { readBytes } from '../input/files';
 import type { CaseEntry } from '../input/read-cases';
-import { caseDigest, caseResultSchema, isScored, type CaseResult } from './case-result';
+import { caseDigest, caseResultSchema, isScored, type CaseResult, type FullCaseResult } from './case-result';
+import { encodeResult, joinResults, splitResults } from './results-layout';
 import { accuracyBy, confidenceBand, summaryOf } from './statistics';
 
 const FORMAT_VERSION = 1;
 /** A large file is rewritten less often than after each case, so that writing takes at most this share of the time. */
 const WRITING_SHARE = 0.05;
-const SLOW_WRITE_MS = 50;
+const LARGE_FILE_BYTES = 10 * 2 ** 20;
 
 const runSchema = z.object({
   format_version: z.literal(FORMAT_VERSION).optional(),
@@ -27,15 +29,25 @@ const runSchema = z.object({
 /** One variant's results on one input. */
 export type Run = z.infer<typeof runSchema>;
 
-export async function readRun(path: string): Promise<Run> {
-  const text = await readText(path);
+/** The run, and each of its results as it is written. */
+async function load(path: string): Promise<{ run: Run; texts: readonly Buffer[] }> {
+  const bytes = await readBytes(path);
   try {
-    return runSchema.parse(JSON.parse(text));
+    const { head, results: texts } = splitResults(bytes);
+    const run = runSchema.parse(head);
+    return {
+      run: { ...run, results: texts.map((text) => caseResultSchema.parse(JSON.parse(text.toString()))) },
+      texts,
+    };
   } catch (error) {
     const [issue] = error instanceof z.ZodError ? error.issues : [];
     const cause = issue ? `${issue.path.join('.')}: ${issue.message}` : 'it is not valid JSON';
     throw new UsageError(`${path} is not a results file of "consilium diagnose" (${cause}).`);
   }
+}
+
+export async function readRun(path: string): Promise<Run> {
+  return (await load(path)).run;
 }
 
 function mismatch(earlier: Run, now: Run, entries: readonly CaseEntry[]): string | undefined {
@@ -81,7 +93,7 @@ export async function checkWritable(path: string): Promise<void> {
   if (existing && !existing.isFile()) throw new UsageError(`Cannot write ${path}: it is not a plain file.`);
 }
 
-function publishedForm({ results, ...run }: Run, total: number, finished: boolean): object {
+function headOf({ results, ...run }: Run, total: number, finished: boolean): object {
   return {
     format_version: FORMAT_VERSION,
     timestamp: new Date().toISOString(),
@@ -91,28 +103,43 @@ function publishedForm({ results, ...run }: Run, total: number, finished: boolea
     dataset_accuracies: accuracyBy(results, (result) => result.dataset_name),
     specialty_accuracies: accuracyBy(results, (result) => result.category),
     confidence_accuracies: accuracyBy(results, confidenceBand),
-    results,
   };
 }
 
-/** Rewrites the output as cases finish. The log holds every result, so one that a crash keeps out of the file costs nothing. */
+/** Rewrites the output as cases finish. The log holds every result, so a crash between two writes costs nothing. */
 export class ResultsFile {
+  private readonly texts = new Map<string, Buffer>();
   private notBefore = 0;
   private writing: Promise<void> = Promise.resolve();
 
   constructor(private readonly path: string) {}
 
+  /** Takes over the results that the file already holds. */
+  async keepEarlier(): Promise<void> {
+    const { run, texts } = await load(this.path);
+    texts.forEach((text, index) => this.texts.set(run.results[index]?.case_id ?? '', text));
+  }
+
+  add(result: FullCaseResult): void {
+    this.texts.set(result.case_id, encodeResult(result));
+  }
+
   save(current: () => Run, total: number, finished = false): Promise<void> {
     this.writing = this.writing.then(async () => {
-      const start = performance.now();
-      if (!finished && start < this.notBefore) return;
-      const text = `${JSON.stringify(publishedForm(current(), total, finished), null, 2)}\n`;
-      const spent = performance.now() - start;
-      this.notBefore = spent > SLOW_WRITE_MS && text.length > 2 ** 20 ? start + spent / WRITING_SHARE : 0;
-      await writeAtomically(this.path, text).catch((error: unknown) => {
-        throw new UsageError(`Cannot write ${this.path}: ${messageOf(error)}`);
-      });
+      if (finished || performance.now() >= this.notBefore) await this.write(current(), total, finished);
     });
     return this.writing;
+  }
+
+  private async write(run: Run, total: number, finished: boolean): Promise<void> {
+    const start = performance.now();
+    const texts = run.results.flatMap(({ case_id }) => this.texts.get(case_id) ?? []);
+    try {
+      await writeAtomically(this.path, Readable.from(joinResults(headOf(run, total, finished), texts)));
+    } catch (error) {
+      throw new UsageError(`Cannot write ${this.path}: ${messageOf(error)}`);
+    }
+    const isLarge = texts.reduce((sum, text) => sum + text.length, 0) > LARGE_FILE_BYTES;
+    this.notBefore = isLarge ? start + (performance.now() - start) / WRITING_SHARE : 0;
   }
 }

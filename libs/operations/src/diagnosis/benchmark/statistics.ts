@@ -41,7 +41,10 @@ export function accuracyBy(
   const groups = new Map<string, CaseResult[]>();
   for (const result of results.filter(isScored)) {
     const name = groupOf(result);
-    if (name) groups.set(name, [...(groups.get(name) ?? []), result]);
+    if (!name) continue;
+    const group = groups.get(name) ?? [];
+    group.push(result);
+    groups.set(name, group);
   }
   const sorted = [...groups].sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
   return Object.fromEntries(sorted.map(([name, group]) => [name, accuracyOf(group)]));

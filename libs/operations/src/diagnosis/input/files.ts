@@ -9,17 +9,22 @@ const MAX_UNPACKED_BYTES = 500 * 2 ** 20;
 
 const REASONS: Readonly<Record<string, string>> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
 
-/** A text file in any common encoding, gzipped or not. `-` is standard input. */
-export async function readText(path: string): Promise<string> {
+/** A file, gzipped or not. `-` is standard input. */
+export async function readBytes(path: string): Promise<Buffer> {
   try {
     const bytes = path === '-' ? await buffer(process.stdin) : await readFile(path);
     const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
-    return decodeText(isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }) : bytes);
+    return isGzip ? gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }) : bytes;
   } catch (error) {
     throw new UsageError(
       `Cannot read ${path}: ${REASONS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}.`,
     );
   }
+}
+
+/** In any common encoding. */
+export async function readText(path: string): Promise<string> {
+  return decodeText(await readBytes(path));
 }
 
 /** "Case ID", "case-id" and "caseId" are all `case_id`. */
