@@ -26,13 +26,13 @@ export type Question = z.infer<typeof questionSchema>;
 const PICTURE = '(?:image|figure|exhibit|picture|photo(?:graph)?|(?:photo)?micrograph|illustration|diagram|graph)s?';
 const REFERS_TO_PICTURE = new RegExp(
   [
-    `\\b(?:in|see|to|on|from) (?:the )?(?:accompanying |attached |following |given |provided |first |second )?${PICTURE}\\b(?! of)`,
+    `\\b(?:in|see|refer to|on|from) (?:the )?(?:accompanying |attached |following |given |provided |first |second )?${PICTURE}\\b(?! of)`,
     `\\b${PICTURE} (?:below|above|shown|provided|attached|[A-D1-4]\\b)`,
     `\\b(?:accompanying|attached) ${PICTURE}`,
     `\\(${PICTURE}\\)`,
     '\\bpictured\\b',
     // "The ECG is shown." points at something absent, where "results are shown below:" goes on to give them.
-    '\\b(?:is|are|as) shown(?: here)?\\s*[.;,)]',
+    '\\b(?:is|are|as) shown(?: here)?\\s*[.;,)](?!\\s*\\|)',
     '\\b(?:ECG|EKG|EEG|MRI|CT|scan|radiograph|x-ray|smear|biopsy|ultrasound|tracing)\\b[^.:]{0,40} shown (?:below|above)\\b(?!:)',
   ].join('|'),
   'i',

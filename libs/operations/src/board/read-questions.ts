@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
 import { Readable } from 'node:stream';
+import { parse } from 'csv-parse/sync';
 import type { Question } from '#board';
-import { contentOf, documentsAt } from '#ehr';
+import { contentOf, documentsAt, findSeparator, readAll } from '#ehr';
 import { digestOf, InputError, messageOf } from '#engine';
+import { decodeText } from '#knowledge';
 import { type ExamItem, examItemOf, fieldName, type Fields, fieldsOf, idOf, letter } from './exam-item';
 
 export interface RejectedQuestion {
@@ -11,8 +13,9 @@ export interface RejectedQuestion {
 }
 
 type Entry = { readonly line: number } & ({ readonly fields: Fields } | { readonly fault: string });
-type Content = Awaited<ReturnType<typeof contentOf>>;
+type Row = { readonly line: number; readonly cells: readonly string[] };
 
+const LARGEST_FILE_BYTES = 256 * 2 ** 20;
 const QUESTION_COLUMNS = ['question', 'text', 'casevignette'];
 const QUESTION_FILE = /\.(jsonl?|ndjson|csv|tsv)(\.gz)?$/i;
 
@@ -29,9 +32,39 @@ function headerlessEntry(line: number, row: readonly string[]): Entry {
   return { line, fault: "with no header, a row must hold the question, its options and the key's letter" };
 }
 
-async function tableEntries(content: Extract<Content, { kind: 'table' }>): Promise<Entry[]> {
-  const rows = [];
-  for await (const batch of content.rows) rows.push(...batch.filter(({ cells }) => !/^sep=/i.test(cells[0] ?? '')));
+function scoreHeader(cells: readonly string[]): number {
+  return isHeader(cells) ? 3 : Number(/^[A-Z]$/i.test(filled(cells).at(-1) ?? ''));
+}
+
+/** A vignette may span dozens of lines, which only a strict parser can follow. Undefined where a quote is astray. */
+function strictRows(text: string): Row[] | undefined {
+  const rows: Row[] = [];
+  let lastLine = 0;
+  const keep = (cells: string[], { lines }: { lines: number }): null => {
+    if (cells.some(Boolean)) rows.push({ line: lastLine + 1, cells: cells.map((cell) => cell.trim()) });
+    lastLine = lines;
+    return null;
+  };
+  try {
+    const delimiter = findSeparator(text.slice(0, 1 << 16), scoreHeader);
+    parse(text.replace(/\r\n?/g, '\n'), {
+      delimiter,
+      bom: true,
+      trim: true,
+      relax_column_count: true,
+      on_record: keep,
+    });
+    return rows;
+  } catch {
+    return undefined;
+  }
+}
+
+async function tableEntries(bytes: Buffer, lenientRows: AsyncIterable<readonly Row[]>): Promise<Entry[]> {
+  const strict = strictRows(decodeText(bytes));
+  const all = strict ?? [];
+  if (!strict) for await (const batch of lenientRows) all.push(...batch);
+  const rows = all.filter(({ cells }) => cells.some(Boolean) && !/^sep=/i.test(cells[0] ?? ''));
   const start = rows.slice(0, 20).findIndex(({ cells }) => isHeader(cells));
   if (start < 0) return rows.map(({ line, cells }) => headerlessEntry(line, cells));
   const names = rows[start]!.cells.map(fieldName);
@@ -45,11 +78,9 @@ async function tableEntries(content: Extract<Content, { kind: 'table' }>): Promi
     );
 }
 
-async function entriesOf(bytes: AsyncIterable<Buffer>): Promise<Entry[]> {
-  const content = await contentOf(bytes, (cells) =>
-    isHeader(cells) ? 3 : Number(/^[A-Z]$/i.test(filled(cells).at(-1) ?? '')),
-  );
-  if (content.kind === 'table') return tableEntries(content);
+async function entriesOf(bytes: Buffer): Promise<Entry[]> {
+  const content = await contentOf(Readable.from([bytes]), scoreHeader);
+  if (content.kind === 'table') return tableEntries(bytes, content.rows);
   if (content.kind !== 'json')
     throw new InputError(content.kind === 'empty' ? 'it is empty' : 'it is neither JSON nor CSV');
   const entries: Entry[] = [];
@@ -92,7 +123,7 @@ export async function* readQuestions(paths: readonly string[]): AsyncGenerator<E
     try {
       if (document.kind === 'fault') throw document.error;
       if (document.kind !== 'text') throw new InputError('save it as CSV or JSON');
-      const entries = await entriesOf(document.bytes);
+      const entries = await entriesOf(await readAll(document.bytes, LARGEST_FILE_BYTES, 'Split it'));
       if (entries.length === 0) throw new InputError('it holds no question');
       yield* entries.map((entry, index) => itemOf(entry, name, `${stem}-${index + 1}`));
     } catch (error) {
@@ -103,7 +134,7 @@ export async function* readQuestions(paths: readonly string[]): AsyncGenerator<E
 
 /** The questions in a request's body. Any key in it is dropped. */
 export async function questionsInMessage(body: Uint8Array): Promise<Question[]> {
-  const entries = await entriesOf(Readable.from([Buffer.from(body)]));
+  const entries = await entriesOf(Buffer.from(body));
   if (entries.length === 0) throw new InputError('the message holds no question');
   return entries.map((entry) => {
     const item = itemOf(
