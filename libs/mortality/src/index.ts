@@ -1,6 +1,7 @@
 export { alterCase } from './alter-case';
 export { bandAt, type Band } from './bands';
 export * from './events';
+export { expertsRequest } from './evidence/evidence';
 export type { ReportForFusion } from './fusion';
 export * from './head-fitting';
 export * from './narrative';
