@@ -47,11 +47,16 @@ export interface StreamPosition extends Head {
   readonly status: Status;
 }
 
+/** As an array, so that the planner starts from the few subjects, and never walks all streams to find them. */
+function ofSubjects(condition: string): string {
+  return `stream.id = ANY(ARRAY(SELECT stream_id FROM subjects WHERE ${condition}))`;
+}
+
 const CONDITIONS: Partial<Record<keyof ListFilter, string>> = {
   workflows: 'stream.workflow = ANY(:workflows)',
   status: 'stream.status = :status',
-  caseId: 'subject.caseId = :caseId',
-  patientId: 'subject.patientId = :patientId',
+  caseId: ofSubjects('case_id = :caseId'),
+  patientId: ofSubjects('patient_id = :patientId'),
   minRisk: 'stream.risk >= :minRisk',
   maxRisk: 'stream.risk <= :maxRisk',
   dissent: 'stream.dissent = :dissent',
@@ -86,7 +91,7 @@ export class Directory {
   /** The deliberation most recently submitted for a case, or the last that was open at a time. Never a fork. */
   async latestOfCase(caseId: string, workflows: readonly string[], asOf?: Date): Promise<string | undefined> {
     const query = this.streams()
-      .where('subject.caseId = :caseId AND stream.forkOf IS NULL AND stream.workflow = ANY(:workflows)', {
+      .where(`${CONDITIONS.caseId} AND ${CONDITIONS.workflows} AND stream.forkOf IS NULL`, {
         caseId,
         workflows,
       })

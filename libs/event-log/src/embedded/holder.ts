@@ -1,8 +1,8 @@
 import type { PGlite } from '@electric-sql/pglite' with { 'resolution-mode': 'import' };
 import { connectionLost, type Access, type Loan, type QueryAnswer } from './access';
 
-/** PGlite has no background workers, so dead rows and the write-ahead log would grow without end. */
-const MAINTENANCE = ['VACUUM outbox, streams', 'CHECKPOINT'];
+/** PGlite has no background workers, so nothing else clears dead rows and old log segments, or informs the planner. */
+const MAINTENANCE = ['VACUUM outbox', 'VACUUM ANALYZE streams', 'CHECKPOINT'];
 const MAINTENANCE_INTERVAL_MS = 20_000;
 
 /** The embedded database, in the process that holds its folder. */

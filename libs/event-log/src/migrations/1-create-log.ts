@@ -56,6 +56,7 @@ export class CreateLog1798156800000 implements MigrationInterface {
       CREATE UNIQUE INDEX streams_by_position ON streams (position);
       CREATE INDEX streams_by_status ON streams (status, position);
       CREATE INDEX streams_by_workflow ON streams (workflow, position);
+      CREATE INDEX streams_by_parent ON streams (fork_of) WHERE fork_of IS NOT NULL;
       CREATE INDEX streams_unsealed ON streams (id) WHERE NOT sealed;
 
       CREATE TABLE subjects (
@@ -102,6 +103,13 @@ export class CreateLog1798156800000 implements MigrationInterface {
         stream_id uuid
       );
       CREATE INDEX accesses_by_stream ON accesses (stream_id, id);
+
+      -- The planner's statistics keep sample values, which an erasure would not reach.
+      ALTER TABLE subjects ALTER identity SET STATISTICS 0, ALTER case_id SET STATISTICS 0,
+        ALTER patient_id SET STATISTICS 0, ALTER encounter_id SET STATISTICS 0;
+      ALTER TABLE payloads ALTER salt SET STATISTICS 0, ALTER body SET STATISTICS 0;
+      ALTER TABLE streams ALTER headline SET STATISTICS 0;
+      ALTER TABLE holds ALTER case_id SET STATISTICS 0, ALTER reason SET STATISTICS 0;
     `);
   }
 
