@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '#operations/package-files';
+import { createLogger, Telemetry } from '#telemetry';
+import { dashboardFiles } from './dashboard-files';
+
+const read = (path) => readFileSync(packageFile(path), 'utf8');
+const metricsIn = (text) =>
+  new Set(text.match(/\b(consilium|gen_ai_client)_\w+/g).map((name) => name.replace(/_(bucket|sum|count)$/, '')));
+
+it.each(dashboardFiles())('%s is what `npm run dashboards` writes', (path, json) => {
+  expect(read(path)).toBe(json);
+});
+
+it('has dashboards and alerts use only metrics that exist, and the manual list them all', async () => {
+  const defined = metricsIn(await new Telemetry(createLogger({ level: 'silent', format: 'json' })).scrape());
+  const queries = [
+    ...dashboardFiles().map(([, json]) => json),
+    read('infra/prometheus/alerts.yml'),
+    read('infra/prometheus/drift.yml'),
+  ];
+  expect([...metricsIn(queries.join())].filter((name) => !defined.has(name))).toEqual([]);
+  expect(metricsIn(read('docs/monitoring.md'))).toEqual(defined);
+});
