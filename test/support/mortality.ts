@@ -17,7 +17,8 @@ export const BUNDLE: BundleSummary = {
   name: 'test stays',
   recipe: 'default',
   experts: EXPERTS.map((name) => ({ name, percentiles: { p40: 0.05, p70: 0.16 } })),
-  variables: ['heart_rate', 'mean_bp', 'creatinine', 'lactate', 'gcs_total', 'platelets'],
+  variables: ['heart_rate', 'mean_bp', 'creatinine', 'lactate', 'gcs_total', 'platelets', 'troponin_i'],
+  measuredShare: { lactate: 0.55, gcs_total: 0.98, troponin_i: 0.05 },
   prevalence: 0.14,
   bands: [
     { name: 'low', from: 0, stays: 100, observedMortality: 0.032 },

@@ -170,6 +170,6 @@ it('warns of ignored variables, and when most are missing', async () => {
   const { state } = await deliberate({ stay: stayWith({ creatinine: [], platelets: [], height: [170] }), experts });
   expect(state.prediction?.warnings).toEqual([
     expect.stringContaining('ignored by the models: height'),
-    expect.stringMatching(/missing \(4 of 6 variables\).*creatinine, gcs_total, lactate, platelets/),
+    expect.stringMatching(/missing \(4 of the 6 usual variables\).*creatinine, gcs_total, lactate, platelets/),
   ]);
 });

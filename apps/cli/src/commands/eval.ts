@@ -19,9 +19,9 @@ import {
 import { addInputOptions, inputOptions, type InputFlags } from '../input-options';
 
 interface EvalFlags extends SettingsFlags, InputFlags {
-  readonly labels: string;
+  readonly labels: readonly string[];
   readonly compare?: readonly string[];
-  readonly split?: 'test';
+  readonly split?: 'fusion' | 'test';
   readonly out?: string;
   readonly resamples: number;
   readonly seed: number;
@@ -47,13 +47,19 @@ export function register(program: Command): void {
     .command('eval')
     .description('measure discrimination, calibration and tokens on stays with known outcomes')
     .argument('<path...>', 'files, folders, .gz, .tar.gz or .zip, or - for standard input')
-    .requiredOption('--labels <file>', 'the outcomes: a case id, and 1 for a death in hospital or 0')
+    .requiredOption(
+      '--labels <file>',
+      'the outcomes: a case id, and 1 for a death in hospital or 0; may be repeated',
+      collect,
+    )
     .option(
       '--compare <arm>',
       'also run, and pair with the first: presets with commas between them, or one KEY=VALUE; may be repeated',
       collect,
     )
-    .addOption(new Option('--split <part>', "only the stays that the bundle's own split held out").choices(['test']))
+    .addOption(
+      new Option('--split <part>', "only the stays in this part of the bundle's own split").choices(['fusion', 'test']),
+    )
     .option('--out <dir>', 'where evaluation.json and evaluation.html go (default: evaluations/ in the data folder)')
     .option('--resamples <n>', 'bootstrap resamples; the paper uses 100', positiveInteger, 1000)
     .option('--seed <n>', "the bootstrap's seed", positiveInteger, 42)
@@ -113,7 +119,7 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
   const runs: ArmRun[] = [];
   for (const arm of arms) {
     const progress = progressBar(`Deliberating (${arm.name})`, runs[0]?.cases.length);
-    const options = { testSplit: flags.split === 'test', examples, onCase: () => progress.tick() };
+    const options = { part: flags.split, examples, onCase: () => progress.tick() };
     const run = withPlatform(settings.get(arm.name)!, { workflow: WORKFLOW, stages: true }, (platform) =>
       evaluation.runArm(arm, platform, { paths, labels, input }, options),
     );

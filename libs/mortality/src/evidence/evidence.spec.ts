@@ -114,6 +114,9 @@ it('names what was ignored and what is missing, and shows nothing of an excluded
   const experts = { ...expertsSaying([0.2, 0.2, 0.2]), unread: ['cholesterol'] };
   const variables = BUNDLE.variables.filter((name) => name !== 'creatinine');
   const evidence = evidenceOf(stayWith({ creatinine: [6], cholesterol: [150] }), { variables }, experts);
-  expect(evidence).toMatchObject({ ignored: ['cholesterol', 'creatinine'], missing: ['gcs_total', 'lactate'] });
+  expect(evidence).toMatchObject({
+    ignored: ['cholesterol', 'creatinine'],
+    missing: ['gcs_total', 'lactate', 'troponin_i'],
+  });
   expect(JSON.stringify(evidence.findings)).not.toContain('creatinine');
 });

@@ -27,8 +27,8 @@ export interface ArmRun extends Arm {
 }
 
 export interface RunOptions {
-  /** Only the stays that the bundle's own split held out. */
-  readonly testSplit?: boolean;
+  /** Only the stays in this part of the bundle's own split. */
+  readonly part?: 'fusion' | 'test';
   readonly examples: readonly LabelledStay[];
   readonly onCase: () => void;
 }
@@ -72,8 +72,8 @@ export function refuseUnfusedAblations(arms: readonly Arm[]): void {
 export async function runArm(arm: Arm, platform: Platform, source: CohortSource, options: RunOptions): Promise<ArmRun> {
   const { settings } = arm.pins;
   const split = await readSplit(platform);
-  const cohort = options.testSplit
-    ? { ...source, include: (stay: LabelledStay['stay']) => split.partOf(stay) === 'test' }
+  const cohort = options.part
+    ? { ...source, include: (stay: LabelledStay['stay']) => split.partOf(stay) === options.part }
     : source;
   const shown = new Set(settings.method === 'few-shot' ? options.examples.map(({ stay }) => stay.caseId) : []);
   const leftovers = noLeftovers();
@@ -104,7 +104,7 @@ export async function runArm(arm: Arm, platform: Platform, source: CohortSource,
 function nothingToScore({ rejected, unlabelled, outsideSplit }: Leftovers, { labels }: CohortSource): string {
   const causes = [
     unlabelled > 0 && `${unlabelled} cases have none of the ${labels.size} labels (do the ids agree?)`,
-    outsideSplit > 0 && `${outsideSplit} are not in the bundle's test split`,
+    outsideSplit > 0 && `${outsideSplit} are outside that part of the bundle's split`,
     rejected[0] && `${rejected.length} were rejected, first ${rejected[0]}`,
   ].filter(Boolean);
   return `There is nothing to score: ${causes.join('; ') || 'no case was found'}.`;

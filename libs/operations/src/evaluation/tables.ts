@@ -48,7 +48,7 @@ function armNotes({ bundle, panel, counts, reportAdds, meanRounds, tokens }: Arm
   const { scored, deaths, failed, rejected, unlabelled, outsideSplit, convened, dissent } = counts;
   const [auprc, auroc] = reportAdds ? differences(reportAdds, RANKING) : [];
   return [
-    `${scored} cases scored, with ${deaths} deaths (${percent(deaths / scored)}); ${failed} of them failed. ${rejected} rejected, ${unlabelled} unlabelled${outsideSplit > 0 ? `, ${outsideSplit} outside the test split` : ''}.`,
+    `${scored} cases scored, with ${deaths} deaths (${percent(deaths / scored)}); ${failed} of them failed. ${rejected} rejected, ${unlabelled} unlabelled${outsideSplit > 0 ? `, ${outsideSplit} in other parts of the split` : ''}.`,
     `Bundle ${bundle.slice(0, 12)}, panel ${panel}.`,
     convened > 0 &&
       `The panel sat for ${convened} cases, revised for ${fixed(meanRounds, 2)} rounds on average, and ended divided on ${dissent}.`,
