@@ -34,6 +34,8 @@ export const bundleSummarySchema = z.object({
   /** `adacare`, `mcgru` and `retain`, then any further experts. `percentiles` are of its out-of-fold risks. */
   experts: z.array(z.object({ name: z.string(), percentiles: z.object({ p40: z.number(), p70: z.number() }) })),
   variables: z.array(z.string()),
+  /** For each variable, the share of training stays in which it was measured. */
+  measuredShare: z.record(z.string(), z.number()).optional(),
   prevalence: z.number(),
   /** Ascending. */
   bands: z.array(riskBandSchema).length(3),

@@ -1,2 +1,3 @@
 export * from './bundle-summary';
 export * from './requests';
+export * from './benchmark-variables';

@@ -45,7 +45,11 @@ export type ExpertsResult = z.infer<typeof expertsResultSchema>;
 
 /** What a report-aware head reads. */
 export interface FusionInput {
-  readonly experts: ExpertsResult;
+  /** The experts-only risk, and each expert's own. */
+  readonly experts: {
+    readonly risk: number;
+    readonly experts: Readonly<Record<string, { readonly risk: number; readonly embedding: readonly number[] }>>;
+  };
   /** The report's structured fields (verdict, votes, consensus) as numbers, by name. */
   readonly fields: Readonly<Record<string, number>>;
   readonly reportEmbedding: readonly number[];

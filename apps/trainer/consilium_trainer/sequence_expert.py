@@ -1,0 +1,138 @@
+"""Trains a sequence network, and makes a fold's embeddings comparable with the final network's."""
+
+import copy
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from .job import Cohort, Floats, Rows
+from .networks import AdaCare, MultiChannelGru, Retain
+
+
+@dataclass(frozen=True)
+class NetworkRecipe:
+    architecture: str
+    width: int  # AdaCare's filters, MCGRU's channels, RETAIN's units
+    embedding: int
+    epochs: int
+    batch: int
+    learning_rate: float
+    weight_decay: float
+    column_dropout: float
+    dropout: float = 0
+    partial_share: float = 0
+    auxiliary_weight: float = 0
+    # With patience the rate is constant, and the epoch with the best validation AUPRC is kept.
+    # Without, the rate follows one cycle and the last epoch is kept.
+    patience: int | None = None
+
+
+CHANNEL_UNITS = 8
+VALIDATION_SHARE = 0.05
+
+
+class SequenceExpert(nn.Module):
+    def __init__(self, recipe: NetworkRecipe, columns: int, profile_width: int, targets: int) -> None:
+        super().__init__()
+        self.network: nn.Module
+        match recipe.architecture:
+            case "adacare":
+                self.network = AdaCare(columns, recipe.width, recipe.embedding, recipe.dropout)
+            case "mcgru":
+                self.network = MultiChannelGru(columns, profile_width, recipe.width, CHANNEL_UNITS, recipe.embedding)
+            case "retain":
+                self.network = Retain(columns, profile_width, recipe.width, recipe.embedding)
+            case unknown:
+                raise ValueError(f"unknown architecture {unknown!r}")
+        self.heads = nn.Linear(recipe.embedding, targets)
+        self.alignment: nn.Module = nn.Identity()
+
+    def forward(self, sequence: Tensor) -> tuple[Tensor, Tensor]:
+        embedding = self.network(sequence)
+        return self.heads(embedding)[:, 0], self.alignment(embedding)
+
+    @torch.no_grad()
+    def predict(self, sequences: Floats) -> tuple[Tensor, Tensor]:
+        self.eval()
+        outputs = [self(batch.to(self.heads.weight.device)) for batch in torch.tensor(sequences).split(512)]
+        return torch.cat([logit for logit, _ in outputs]).cpu(), torch.cat([hidden for _, hidden in outputs]).cpu()
+
+
+def average_precision(labels: Floats, scores: Floats) -> float:
+    ranked = labels[np.argsort(-scores)]
+    return float((ranked * ranked.cumsum() / np.arange(1, len(ranked) + 1)).sum() / max(ranked.sum(), 1))
+
+
+def split_validation(died: Floats, rows: Rows, random: np.random.Generator) -> tuple[Rows, Rows]:
+    by_outcome = [random.permutation(rows[died[rows] == outcome]) for outcome in (0, 1)]
+    validation = np.concatenate([group[: math.ceil(VALIDATION_SHARE * len(group))] for group in by_outcome])
+    return np.setdiff1d(rows, validation), validation
+
+
+def fit_network(cohort: Cohort, rows: Rows, recipe: NetworkRecipe, seed: int, device: str) -> SequenceExpert:
+    torch.manual_seed(seed)
+    random = np.random.default_rng(seed)
+    validation = rows[:0]
+    if recipe.patience is not None:
+        rows, validation = split_validation(cohort.died, rows, random)
+    columns = cohort.sequence.shape[3]
+    expert = SequenceExpert(recipe, columns, cohort.profile_width, cohort.targets.shape[1]).to(device)
+    optimiser = torch.optim.AdamW(expert.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay)
+    batches = math.ceil(len(rows) / recipe.batch)
+    cycle = None
+    if recipe.patience is None:
+        cycle = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, recipe.epochs * batches)
+
+    best, best_score, best_epoch = expert, -1.0, 0
+    for epoch in range(recipe.epochs):
+        expert.train()
+        for batch in np.array_split(random.permutation(rows), batches):
+            optimiser.zero_grad()
+            batch_loss(expert, cohort, batch, recipe, random).backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(expert.parameters(), 1.0)
+            optimiser.step()
+            if cycle:
+                cycle.step()
+        if recipe.patience is not None:
+            logits, _ = expert.predict(cohort.sequence[validation, 0])
+            score = average_precision(cohort.died[validation], logits.numpy())
+            if score > best_score:
+                best, best_score, best_epoch = copy.deepcopy(expert), score, epoch
+            elif epoch - best_epoch >= recipe.patience:
+                break
+    return best.cpu().eval()
+
+
+def batch_loss(
+    expert: SequenceExpert, cohort: Cohort, batch: Rows, recipe: NetworkRecipe, random: np.random.Generator
+) -> Tensor:
+    device = expert.heads.weight.device
+    sequences = cohort.sequence[batch, cohort.draw_views(len(batch), recipe.partial_share, random)]
+    kept = (random.random((len(batch), 1, sequences.shape[2])) >= recipe.column_dropout) / (1 - recipe.column_dropout)
+    kept[:, :, cohort.profile_width] = 1  # It marks the steps that lie within the stay.
+    logits = expert.heads(expert.network(torch.tensor(sequences * kept.astype(np.float32), device=device)))
+    targets = torch.tensor(cohort.targets[batch], device=device)
+    losses = binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(0)
+    return losses[0] + recipe.auxiliary_weight * losses[1:].sum() / max(1, len(losses) - 1)
+
+
+@torch.no_grad()
+def align(fold: SequenceExpert, final: SequenceExpert, sequences: Floats) -> None:
+    """Maps a fold's embeddings into the final network's space, by ridge regression on stays that both have seen.
+
+    Networks trained apart give their units different meanings. With this map, a head fitted on
+    out-of-fold embeddings can read those of the final network.
+    """
+    source, target = fold.predict(sequences)[1].double(), final.predict(sequences)[1].double()
+    centred = source - source.mean(0)
+    gram = centred.T @ centred
+    ridge = (1e-3 * gram.diagonal().mean() + 1e-9) * torch.eye(len(gram))
+    weight = torch.linalg.solve(gram + ridge, centred.T @ (target - target.mean(0)))
+    alignment = nn.Linear(source.shape[1], target.shape[1])
+    alignment.weight.copy_(weight.T)
+    alignment.bias.copy_(target.mean(0) - source.mean(0) @ weight)
+    fold.alignment = alignment

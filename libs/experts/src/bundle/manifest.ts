@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { digestOf } from '#engine';
+import { blendSchema } from '../inference/assessor';
+import { type BundleSummary, bundleSummarySchema } from '../pure';
+
+export const FORMAT_VERSION = 1;
+export const MANIFEST_FILE = 'bundle.json';
+export const LAYOUT_FILE = 'features.json';
+
+const ID_LENGTH = 16;
+export const shortId = (digest: string): string => digest.slice(0, ID_LENGTH);
+
+export const manifestSchema = bundleSummarySchema.omit({ id: true, expertsId: true }).extend({
+  formatVersion: z.literal(FORMAT_VERSION),
+  blend: blendSchema,
+  /** Each expert's log-odds on the probes, by the framework that trained it. */
+  probes: z.record(z.string(), z.array(z.number())),
+  /** The SHA-256 of each file that the experts need. A head's id is the start of its own file's. */
+  files: z.record(z.string().regex(/^\w[\w.-]*$/), z.string()),
+});
+
+export type Manifest = z.infer<typeof manifestSchema>;
+
+export function summaryOf(manifest: Manifest): BundleSummary {
+  const { formatVersion, blend, probes, files, ...summary } = manifest;
+  return { ...summary, id: shortId(digestOf(manifest)), expertsId: shortId(digestOf({ blend, files })) };
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { CARE_UNITS, WINDOW_HOURS } from '#ehr/pure';
+import { rankScaleSchema } from './rank-scale';
+import { kindOf, sourcesOf } from './series';
+import { STATISTICS, type StatisticName } from './statistics';
+
+const seriesLayoutSchema = z.object({
+  name: z.string(),
+  /** The scale of its values in the sequence. */
+  scale: rankScaleSchema,
+  summaries: z.array(
+    z.object({ statistic: z.enum(Object.keys(STATISTICS) as StatisticName[]), scale: rankScaleSchema.optional() }),
+  ),
+});
+
+/** What a bundle's tensors hold, and the scales that were learned for them. */
+export const layoutSchema = z.object({
+  steps: z
+    .int()
+    .positive()
+    .refine((steps) => WINDOW_HOURS % steps === 0, `must divide ${WINDOW_HOURS}`),
+  age: rankScaleSchema,
+  series: z.array(seriesLayoutSchema),
+  /** Vital signs that training hardly ever showed in a ventilated stay. There, the experts do not read them. */
+  unreadWhenVentilated: z.array(z.string()),
+  /** Variables that nearly every training stay has. The share that a stay lacks steers its calibration. */
+  usual: z.array(z.string()),
+});
+
+export type Layout = z.infer<typeof layoutSchema>;
+export type SeriesLayout = z.infer<typeof seriesLayoutSchema>;
+
+export interface Column {
+  /** The series or part of the profile that it describes. */
+  readonly group: string;
+  /** Withholding any of these makes the column zero. */
+  readonly sources: readonly string[];
+}
+
+const own = (name: string): Column => ({ group: name, sources: [name] });
+const PROFILE_COLUMNS = [own('age'), own('sex'), ...CARE_UNITS.map(() => own('care_unit'))];
+const ELAPSED_COLUMN: Column = { group: 'elapsed', sources: [] };
+
+/** Both tensors begin with the profile and the elapsed time. */
+export const PROFILE_WIDTH = PROFILE_COLUMNS.length;
+export const LEADING_WIDTH = PROFILE_WIDTH + 1;
+
+/** Whether the sequence says in which steps the series was measured. */
+export function hasMeasuredColumn(series: string): boolean {
+  return ['lab', 'score', 'setting', 'amount'].includes(kindOf(series));
+}
+
+function columns(layout: Layout, width: (series: SeriesLayout) => number): Column[] {
+  const ofSeries = layout.series.flatMap((series) =>
+    Array<Column>(width(series)).fill({ group: series.name, sources: sourcesOf(series.name) }),
+  );
+  return [...PROFILE_COLUMNS, ELAPSED_COLUMN, ...ofSeries];
+}
+
+export function sequenceColumns(layout: Layout): Column[] {
+  return columns(layout, ({ name }) => (hasMeasuredColumn(name) ? 2 : 1));
+}
+
+export function summaryColumns(layout: Layout): Column[] {
+  return columns(layout, ({ summaries }) => summaries.length);
+}
+
+export function variablesOf(layout: Layout): string[] {
+  return layout.series.map(({ name }) => name).filter((name) => kindOf(name) !== 'composite');
+}

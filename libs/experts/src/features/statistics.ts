@@ -1,0 +1,112 @@
+import { type Hourly, isMeasured } from './chart';
+
+/** Summarises one series. NaN means that it is undefined for this stay. */
+type Statistic = (hourly: Hourly) => number;
+
+const RECENCY_HALF_LIFE_HOURS = 8;
+const RECENCY_DECAY = 0.5 ** (1 / RECENCY_HALF_LIFE_HOURS);
+const BLOCK_HOURS = 4;
+
+function fold(hourly: Hourly, combine: (left: number, right: number) => number): number {
+  let result = NaN;
+  for (const value of hourly) if (isMeasured(value)) result = isMeasured(result) ? combine(result, value) : value;
+  return result;
+}
+
+function count(hourly: Hourly): number {
+  let measured = 0;
+  for (const value of hourly) if (isMeasured(value)) measured++;
+  return measured;
+}
+
+const sum: Statistic = (hourly) => fold(hourly, (total, value) => total + value);
+const first: Statistic = (hourly) => hourly.find(isMeasured) ?? NaN;
+const last: Statistic = (hourly) => hourly.findLast(isMeasured) ?? NaN;
+const min: Statistic = (hourly) => fold(hourly, Math.min);
+const max: Statistic = (hourly) => fold(hourly, Math.max);
+const mean: Statistic = (hourly) => sum(hourly) / count(hourly);
+const rate: Statistic = (hourly) => sum(hourly) / hourly.length;
+
+function recentMean(hourly: Hourly): number {
+  let total = 0;
+  let weights = 0;
+  for (const value of hourly) {
+    total = total * RECENCY_DECAY + (isMeasured(value) ? value : 0);
+    weights = weights * RECENCY_DECAY + Number(isMeasured(value));
+  }
+  return total / weights;
+}
+
+function deviation(hourly: Hourly): number {
+  const centre = mean(hourly);
+  let squares = 0;
+  for (const value of hourly) if (isMeasured(value)) squares += (value - centre) ** 2;
+  return count(hourly) > 1 ? Math.sqrt(squares / count(hourly)) : NaN;
+}
+
+/** Least squares, shrunk so that two values an hour apart make no steep trend. */
+function slope(hourly: Hourly): number {
+  let [n, hours, values, squares, products] = [0, 0, 0, 0, 0];
+  hourly.forEach((value, hour) => {
+    if (!isMeasured(value)) return;
+    n++;
+    hours += hour;
+    values += value;
+    squares += hour * hour;
+    products += hour * value;
+  });
+  return n > 1 ? (products - (hours * values) / n) / (squares - (hours * hours) / n + 50) : NaN;
+}
+
+function measuredBlocks(hourly: Hourly): number {
+  let blocks = 0;
+  for (let end = hourly.length; end > 0; end -= BLOCK_HOURS) {
+    if (count(hourly.subarray(Math.max(0, end - BLOCK_HOURS), end))) blocks++;
+  }
+  return blocks;
+}
+
+const overLast =
+  (hours: number, statistic: Statistic): Statistic =>
+  (hourly) =>
+    statistic(hourly.subarray(-hours));
+const overFirstDay =
+  (statistic: Statistic): Statistic =>
+  (hourly) =>
+    statistic(hourly.subarray(0, 24));
+
+/** Bundles refer to these by name, so a changed definition needs a new name. */
+export const STATISTICS = {
+  first,
+  last,
+  min,
+  max,
+  mean,
+  rate,
+  recentMean,
+  deviation,
+  slope,
+  change: (hourly) => (count(hourly) > 1 ? last(hourly) - first(hourly) : NaN),
+  hoursSince: (hourly) => hourly.length - 1 - hourly.findLastIndex(isMeasured),
+  span: (hourly) => hourly.findLastIndex(isMeasured) - hourly.findIndex(isMeasured),
+  firstDayMin: overFirstDay(min),
+  firstDayMax: overFirstDay(max),
+  firstDayMean: overFirstDay(mean),
+  firstDayRate: overFirstDay(rate),
+  lastDayMin: overLast(24, min),
+  lastDayMax: overLast(24, max),
+  lastDayMean: overLast(24, mean),
+  lastDayRate: overLast(24, rate),
+  lastShiftMin: overLast(8, min),
+  lastShiftMax: overLast(8, max),
+  lastShiftMean: overLast(8, mean),
+  lastShiftRate: overLast(8, rate),
+  present: () => 1,
+  count: (hourly) => Math.log1p(count(hourly)),
+  blocks: (hourly) => Math.log1p(measuredBlocks(hourly)),
+} satisfies Record<string, Statistic>;
+
+export type StatisticName = keyof typeof STATISTICS;
+
+/** These tell how much was measured. They are not rescaled, so that zero means "nothing". */
+export const PRESENCE_STATISTICS: ReadonlySet<StatisticName> = new Set(['present', 'count', 'blocks']);

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { ConsiliumError } from '#engine';
+import { type Chart, chartOf, withVariables } from '../features/chart';
+import type { Coverage } from '../features/encoder';
+import { dot, rounded, sigmoid } from '../maths';
+import type { ExpertsRequest, ExpertsResult, ExplainedRisk } from '../pure';
+import { calibrationSchema, type Line, lineFor } from './calibration';
+import { EXPERT_NAMES, type ExpertModels } from './expert-models';
+
+/** The experts-only head: a weighted mean of the experts' calibrated log-odds, calibrated once more. */
+export const blendSchema = z.object({
+  members: z
+    .array(z.object({ name: z.enum(EXPERT_NAMES), weight: z.number().positive(), calibration: calibrationSchema }))
+    .min(1),
+  calibration: calibrationSchema,
+});
+
+export type Blend = z.infer<typeof blendSchema>;
+type Member = Blend['members'][number];
+
+export interface Risks {
+  readonly risk: number;
+  /** In the order of the blend's members. */
+  readonly experts: readonly number[];
+}
+
+const RISK_DECIMALS = 6;
+const DECIMALS = 4;
+const LEAST_RISK = 10 ** -RISK_DECIMALS;
+
+/** Never 0 or 1, so that it always has log-odds. */
+export function riskOf(logOdds: number): number {
+  return rounded(Math.min(1 - LEAST_RISK, Math.max(LEAST_RISK, sigmoid(logOdds))), RISK_DECIMALS);
+}
+
+const apply = ({ slope, intercept }: Line, raw: number): number => slope * raw + intercept;
+
+function sharesOf(members: readonly Member[]): number[] {
+  const total = members.reduce((sum, { weight }) => sum + weight, 0);
+  return members.map(({ weight }) => weight / total);
+}
+
+function calibrated(members: readonly Member[], raw: readonly number[], coverage: Coverage): number[] {
+  return members.map(({ calibration }, index) => apply(lineFor(calibration, coverage), raw[index]!));
+}
+
+export function meanLogOdds(members: readonly Member[], raw: readonly number[], coverage: Coverage): number {
+  return dot(sharesOf(members), calibrated(members, raw, coverage));
+}
+
+function explained(logOdds: number, shapley: Float64Array, variables: readonly string[]): ExplainedRisk {
+  return {
+    risk: riskOf(logOdds),
+    baseline: riskOf(shapley.reduce((rest, value) => rest - value, logOdds)),
+    attributions: Object.fromEntries(variables.map((name, index) => [name, rounded(shapley[index]!, DECIMALS)])),
+  };
+}
+
+/** Turns stays into calibrated risks. */
+export class Assessor {
+  constructor(
+    readonly models: ExpertModels,
+    private readonly blend: Blend,
+  ) {}
+
+  /** One stay, with embeddings and attributions. Its tensors hold no other stay. */
+  async assess(request: Pick<ExpertsRequest, 'attachment' | 'experts' | 'variables'>): Promise<ExpertsResult> {
+    const members = request.experts
+      ? [...new Set(request.experts)].map((name) => this.member(name))
+      : this.blend.members;
+    if (!members.length) throw new ConsiliumError('no expert was asked for');
+    const chart = withVariables(chartOf(request.attachment), (name) => request.variables?.includes(name) ?? true);
+    const stay = this.models.encoder.encode(chart);
+    const names = members.map(({ name }) => name);
+    const outputs = (await this.models.explain(names, stay)).map(({ logOdds, shapley, embedding }, index) => {
+      const line = lineFor(members[index]!.calibration, stay.coverage);
+      return { logOdds: apply(line, logOdds), shapley: shapley.map((value) => line.slope * value), embedding };
+    });
+
+    // The head is linear in the experts' log-odds, so its Shapley values are the same mean of theirs.
+    const shares = sharesOf(members);
+    const mean = (pick: (output: (typeof outputs)[number]) => number): number => dot(shares, outputs.map(pick));
+    const line = members.length > 1 ? lineFor(this.blend.calibration, stay.coverage) : { slope: 1, intercept: 0 };
+    const shapley = Float64Array.from(stay.read, (_, player) => line.slope * mean(({ shapley }) => shapley[player]!));
+    const experts = outputs.map((output, index) => {
+      const embedding = Array.from(output.embedding, (value) => rounded(value, DECIMALS));
+      return [names[index]!, { ...explained(output.logOdds, output.shapley, stay.read), embedding }] as const;
+    });
+    const logOdds = mean((output) => output.logOdds);
+    return {
+      ...explained(apply(line, logOdds), shapley, stay.read),
+      experts: Object.fromEntries(experts),
+      unread: [...chart.series.keys()].filter((name) => !stay.read.includes(name)).sort(),
+    };
+  }
+
+  /** The risks alone, of many stays at once: for measuring a bundle, where attributions would only cost time. */
+  async risks(charts: readonly Chart[]): Promise<Risks[]> {
+    const { members, calibration } = this.blend;
+    const stays = charts.map((chart) => this.models.encoder.encode(chart));
+    const byExpert = await Promise.all(members.map(({ name }) => this.models.logOdds(name, stays)));
+    return stays.map(({ coverage }, index) => {
+      const raw = byExpert.map((logOdds) => logOdds[index]!);
+      return {
+        risk: riskOf(apply(lineFor(calibration, coverage), meanLogOdds(members, raw, coverage))),
+        experts: calibrated(members, raw, coverage).map(riskOf),
+      };
+    });
+  }
+
+  private member(name: string): Member {
+    const member = this.blend.members.find((candidate) => candidate.name === name);
+    if (!member) throw new ConsiliumError(`the bundle has no expert named ${name}`);
+    return member;
+  }
+}

@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { seededRandom } from '#engine';
+import { type Coalition, CoalitionSample } from '../attribution/coalitions';
+import { keptColumns, ownersOf } from '../attribution/owners';
+import { type Trees, treeShapleyValues, treesSchema } from '../attribution/tree-shap';
+import type { EncodedStay, Encoder } from '../features/encoder';
+import type { Column } from '../features/layout';
+import type { OnnxPool } from './onnx-pool';
+
+export const EXPERT_NAMES = ['adacare', 'mcgru', 'retain', 'trees', 'kernel'] as const;
+export type ExpertName = (typeof EXPERT_NAMES)[number];
+
+export const TREES_FILE = 'trees.json';
+export const modelFile = (name: ExpertName): string => `${name}.onnx`;
+
+const inputOf = (name: ExpertName): 'sequence' | 'summary' =>
+  name === 'trees' || name === 'kernel' ? 'summary' : 'sequence';
+
+/** Pairs of coalitions for each stay. The benchmark in test/bench gives the error that this leaves. */
+const COALITION_PAIRS = 64;
+
+type Tensors = Pick<EncodedStay, 'sequence' | 'summary'>;
+
+/** An expert's uncalibrated log-odds, with a Shapley value for each variable that it read. */
+export interface Explanation {
+  readonly logOdds: number;
+  readonly shapley: Float64Array;
+  readonly embedding: Float32Array;
+}
+
+/** The ONNX files in one folder. Each takes `features` and multiplies them by `keep`; either may have one row. */
+export class ExpertModels {
+  private trees?: Trees;
+
+  constructor(
+    private readonly folder: string,
+    readonly encoder: Encoder,
+    private readonly pool: OnnxPool,
+  ) {}
+
+  async logOdds(name: ExpertName, stays: readonly Tensors[]): Promise<Float32Array> {
+    const keep = new Float32Array(this.columnsOf(name).length).fill(1);
+    return (await this.run(name, stays, keep)).logOdds;
+  }
+
+  /** Only variables that were measured are players, and the sample depends on nothing but which they are. */
+  explain(names: readonly ExpertName[], stay: EncodedStay, pairs = COALITION_PAIRS): Promise<Explanation[]> {
+    const players = stay.read.length;
+    const sample = new CoalitionSample(players, pairs, seededRandom(stay.read.join()));
+    const kept: Partial<Record<keyof Tensors, Float32Array>> = {};
+    return Promise.all(
+      names.map(async (name) => {
+        if (name === 'trees') return this.explainTrees(stay);
+        const keep = (kept[inputOf(name)] ??= this.keep(name, stay, sample.coalitions));
+        const { logOdds, embedding } = await this.run(name, [stay], keep);
+        return { logOdds: logOdds[0]!, shapley: sample.shapleyValues(logOdds), embedding };
+      }),
+    );
+  }
+
+  private async explainTrees(stay: EncodedStay): Promise<Explanation> {
+    const [logOdds] = await this.logOdds('trees', [stay]);
+    this.trees ??= treesSchema.parse(JSON.parse(readFileSync(join(this.folder, TREES_FILE), 'utf8')));
+    const owners = ownersOf(this.encoder.summaryColumns, stay.read);
+    const shapley = treeShapleyValues(this.trees, stay.summary, owners, stay.read.length);
+    return { logOdds: logOdds!, shapley, embedding: new Float32Array() };
+  }
+
+  private keep(name: ExpertName, stay: EncodedStay, coalitions: readonly Coalition[]): Float32Array {
+    return keptColumns(ownersOf(this.columnsOf(name), stay.read), coalitions);
+  }
+
+  private columnsOf(name: ExpertName): readonly Column[] {
+    return inputOf(name) === 'sequence' ? this.encoder.sequenceColumns : this.encoder.summaryColumns;
+  }
+
+  /** The embedding is that of the first row. */
+  private async run(
+    name: ExpertName,
+    stays: readonly Tensors[],
+    keep: Float32Array,
+  ): Promise<{ logOdds: Float32Array; embedding: Float32Array }> {
+    const input = inputOf(name);
+    const width = this.columnsOf(name).length;
+    const steps = input === 'sequence' ? [this.encoder.layout.steps] : [];
+    const size = width * (steps[0] ?? 1);
+    const features = new Float32Array(stays.length * size);
+    stays.forEach((stay, index) => features.set(stay[input], index * size));
+    const { logit, embedding } = await this.pool.run(join(this.folder, modelFile(name)), {
+      features: { dims: [stays.length, ...steps, width], data: features },
+      keep: { dims: [keep.length / width, width], data: keep },
+    });
+    return {
+      logOdds: logit!.data as Float32Array,
+      embedding: (embedding?.data.subarray(0, embedding.dims[1]) ?? new Float32Array()) as Float32Array,
+    };
+  }
+}

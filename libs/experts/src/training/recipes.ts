@@ -1,0 +1,106 @@
+import type { ExpertName } from '../inference/expert-models';
+import { BENCHMARK_VARIABLES } from '../pure';
+
+interface ExpertRecipe {
+  /** Its weight in the experts-only head. */
+  readonly weight: number;
+  /** Passed to the trainer, whose dataclasses say what each means. */
+  readonly settings: Readonly<Record<string, number>>;
+}
+
+export interface Recipe {
+  readonly name: string;
+  readonly steps: number;
+  /** Default: every variable that the cohort has. */
+  readonly variables?: readonly string[];
+  readonly composites: boolean;
+  /** Uses graded and auxiliary targets, where the labels allow. */
+  readonly graded: boolean;
+  /** Altered copies of each stay. With none, the experts see each stay as it was recorded. */
+  readonly views?: { readonly complete: number; readonly partial: number };
+  readonly folds: number;
+  /** The default shares of patients that are kept from the experts. */
+  readonly shares: { readonly test: number; readonly fusion: number };
+  readonly experts: Partial<Record<ExpertName, ExpertRecipe>>;
+}
+
+const narrow = {
+  epochs: 12,
+  batch: 64,
+  learningRate: 0.004,
+  weightDecay: 0.2,
+  columnDropout: 0.2,
+  partialShare: 0.25,
+  auxiliaryWeight: 2,
+};
+
+const trees = {
+  forests: 4,
+  rounds: 1100,
+  learningRate: 0.03,
+  leaves: 7,
+  rowsPerLeaf: 30,
+  featureFraction: 0.1,
+  partialWeight: 0.5,
+};
+
+/** Chosen by cross-validation on PhysioNet 2012 set A. */
+const standard: Recipe = {
+  name: 'default',
+  steps: 12,
+  composites: true,
+  graded: true,
+  views: { complete: 3, partial: 3 },
+  folds: 5,
+  shares: { test: 0.1, fusion: 0 },
+  experts: {
+    adacare: { weight: 0.2, settings: { ...narrow, width: 16, embedding: 48, dropout: 0.3 } },
+    mcgru: { weight: 0.05, settings: { ...narrow, width: 36, embedding: 32 } },
+    retain: { weight: 0.05, settings: { ...narrow, width: 32, embedding: 32 } },
+    trees: { weight: 0.35, settings: trees },
+    kernel: { weight: 0.35, settings: { bandwidth: 0.25, sharpness: 4, amplitude: 8 } },
+  },
+};
+
+/** The default recipe with a tenth of the work, to try out a cohort. */
+const quick: Recipe = {
+  ...standard,
+  name: 'quick',
+  views: { complete: 1, partial: 1 },
+  folds: 2,
+  experts: Object.fromEntries(
+    Object.entries(standard.experts).map(([name, { weight, settings }]) => {
+      const lighter: Record<string, number> =
+        name === 'trees' ? { forests: 1, rounds: 300, learningRate: 0.08 } : name === 'kernel' ? {} : { epochs: 4 };
+      return [name, { weight, settings: { ...settings, ...lighter } }];
+    }),
+  ),
+};
+
+const published = {
+  embedding: 128,
+  epochs: 50,
+  patience: 10,
+  batch: 128,
+  learningRate: 0.001,
+  weightDecay: 0.01,
+  columnDropout: 0,
+};
+
+/** The sizes, optimiser and 90/5/5 split of D2MDT (arXiv 2606.03543). */
+const paper: Recipe = {
+  name: 'paper',
+  steps: 48,
+  variables: BENCHMARK_VARIABLES,
+  composites: false,
+  graded: false,
+  folds: 3,
+  shares: { test: 0.05, fusion: 0.05 },
+  experts: {
+    adacare: { weight: 1, settings: { ...published, width: 64, dropout: 0.5 } },
+    mcgru: { weight: 1, settings: { ...published, width: 59 } },
+    retain: { weight: 1, settings: { ...published, width: 61, columnDropout: 0.1 } },
+  },
+};
+
+export const RECIPES = { default: standard, quick, paper } as const;
