@@ -23,11 +23,10 @@ export function pooledProbability(opinions: readonly Opinion[]): number {
 function stopOf(
   round: number,
   dissent: readonly Opinion[],
-  agreement: number,
   ruling: Ruling,
-  { stopRule, maxRound }: MortalitySettings,
+  { stopRule, maxRound, seats }: MortalitySettings,
 ): Residual['stop'] {
-  const hesitant = agreement > 0.5 && dissent.every(({ confidence }) => confidence === HESITANT);
+  const hesitant = dissent.length < seats / 2 && dissent.every(({ confidence }) => confidence === HESITANT);
   const settled = dissent.length === 0 ? 'unanimous' : hesitant ? 'weak dissent' : undefined;
   const limit = round >= maxRound ? 'round limit' : undefined;
   if (stopRule === 'residual') return settled ?? limit;
@@ -43,7 +42,7 @@ export function residualOf(state: Sitting, round: number, ruling: Ruling): Resid
   const dissent = opinions.filter(({ vote }) => vote !== ruling.verdict);
   const weightOf = (some: readonly Opinion[]): number => sum(some.map(({ confidence }) => confidence));
   const agreement = rounded(1 - weightOf(dissent) / weightOf(opinions));
-  const stop = stopOf(round, dissent, agreement, ruling, state.pinned.settings);
+  const stop = stopOf(round, dissent, ruling, state.pinned.settings);
   // Each doctor's first mechanism goes before anyone's second.
   const mechanisms = [0, 1, 2].flatMap((rank) => opinions.flatMap((opinion) => opinion.mechanisms[rank] ?? []));
   return {

@@ -32,14 +32,14 @@ function assess(state: Sitting, seat: Seat): Assessment {
   return { met, grade: worst.criterion.grade, course: worst.direction === 'low' ? -move : move };
 }
 
-/** One point for standing clear of the next band, and one where the criteria alone would suggest the same band. */
+/** One point for standing clear of the next band, and one where the criteria support the vote. */
 function confidenceOf(state: Sitting, probability: number, { met, grade }: Assessment): number {
   const { bands } = state;
   const margin = Math.min(...bands.slice(1).map(({ from }) => Math.abs(logit(probability) - logit(from))));
   const severity = met[0]?.severity ?? 0;
-  const top = bands.length - 1;
-  const suggested = bands[severity === SEVERE ? top : severity === MARKED ? Math.floor(top / 2) : 0];
-  const corroborated = grade !== undefined && suggested === bandAt(bands, probability);
+  const rank = rankOf(bands, bandAt(bands, probability).name);
+  const supported = severity === SEVERE ? rank > 0 : rank === (severity === MARKED ? (bands.length - 1) >> 1 : 0);
+  const corroborated = grade !== undefined && supported;
   return 1 + Number(margin >= state.pinned.settings.rules.margin) + Number(corroborated);
 }
 
@@ -93,7 +93,8 @@ export function firstOpinion(state: Sitting, seat: Seat): Opinion {
 
   const [driver] = card;
   const why = driver ? `, ${driver.contribution < 0 ? 'lowered' : 'raised'} most by ${driver.label}` : '';
-  const moved = shift === 0 ? '' : ` The criteria move that to ${percent(opinion.probability)}.`;
+  const moved =
+    percent(opinion.probability) === percent(risk) ? '' : ` The criteria move that to ${percent(opinion.probability)}.`;
   return { ...opinion, reason: `${criteriaText(assessment)} The ${name} expert gives ${percent(risk)}${why}.${moved}` };
 }
 

@@ -30,7 +30,7 @@ export const CRITERIA: Criterion[] = [
   { name: 'hypotension', measure: 'systolic_bp', scale: 'SAPS II', test: '<', grades: [[100, 1], [70, 4]] },
   { name: 'tachycardia', measure: 'heart_rate', scale: 'APACHE II', test: '>=', grades: [[110, 2], [140, 3], [180, 4]] },
   { name: 'bradycardia', measure: 'heart_rate', scale: 'APACHE II', test: '<', grades: [[55, 3], [40, 4]] },
-  { name: 'high shock index', measure: 'shock_index', scale: 'shock index', test: '>=', grades: [[1, 2], [1.4, 3]] },
+  { name: 'high shock index', measure: 'shock_index', scale: 'Mutschler', test: '>=', grades: [[1, 2], [1.4, 3]] },
   { name: 'high lactate', measure: 'lactate', scale: 'Sepsis-3', test: '>', grades: [[2, 2]] },
   { name: 'high lactate', measure: 'lactate', scale: 'Surviving Sepsis', test: '>=', grades: [[4, 3]] },
 

@@ -57,15 +57,25 @@ function writeRisk(page: ReportPage, state: Sitting): void {
   page.write(`Experts: ${evidence.experts.map(({ name, risk }) => `${name} ${percent(risk)}`).join(', ')}.`);
 }
 
-function writeDrivers(page: ReportPage, { evidence: { drivers, findings, asOfHour } }: Sitting): void {
-  page.heading("What drives the experts' risk (log-odds; + raises it)");
+function writeDrivers(
+  page: ReportPage,
+  { case: { profile }, evidence: { drivers, findings, asOfHour } }: Sitting,
+): void {
+  const stated: Record<string, string | number | undefined> = {
+    age: profile.age && Math.floor(profile.age),
+    sex: profile.sex,
+    care_unit: profile.careUnit?.replace('_', ' '),
+  };
+  page.heading("What drives the experts' risk");
+  page.write("Log-odds of each variable's whole course (+ raises the risk), with its latest value.", {
+    paint: page.colors.dim,
+  });
   const largest = Math.max(...drivers.map(({ contribution }) => Math.abs(contribution)), 1e-9);
   for (const entry of drivers) {
     const bar = (entry.contribution < 0 ? '░' : '█').repeat(
       Math.ceil((Math.abs(entry.contribution) / largest) * BAR_CELLS),
     );
-    const age = entry.variable === 'age' && entry.value !== undefined ? ` ${entry.value}` : '';
-    page.write(entryText(entry, findings, asOfHour) + age, {
+    page.write(`${entryText(entry, findings, asOfHour)} ${stated[entry.variable] ?? ''}`.trim(), {
       lead: `  ${signed(entry.contribution)} ${bar.padEnd(BAR_CELLS)} `,
     });
   }
