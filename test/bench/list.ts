@@ -25,7 +25,8 @@ const SEED = `
          ARRAY['hemodynamic', 'respiratory', (ARRAY['renal', 'neurologic', 'hepatic'])[1 + n % 3]], 1, 'rules'
   FROM generate_series(1, ${ROWS}) n;
   INSERT INTO subjects (stream_id, identity, case_id, patient_id)
-  SELECT id, id::text, 'case-' || position, 'patient-' || position FROM streams`;
+  SELECT id, id::text, 'case-' || position, 'patient-' || position FROM streams;
+  ANALYZE streams`;
 
 const median = (values: number[]): number => Math.round(values.sort((a, b) => a - b)[values.length >> 1]!);
 

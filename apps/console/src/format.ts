@@ -1,9 +1,10 @@
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
-const significant = new Intl.NumberFormat('en', { maximumSignificantDigits: 4, useGrouping: false });
+const significant = new Intl.NumberFormat('en', { maximumSignificantDigits: 3, useGrouping: false });
 
 export const formatTime = (iso: string): string => dateTime.format(new Date(iso));
 export const formatCount = (count: number): string => count.toLocaleString('en');
-export const formatValue = (value: number): string => significant.format(value);
+export const formatValue = (value: number): string =>
+  Math.abs(value) >= 100 ? value.toFixed(0) : significant.format(value);
 
 /** A risk is never shown as certain, nor as impossible. */
 export function formatRisk(risk: number): string {

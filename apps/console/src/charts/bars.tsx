@@ -9,24 +9,23 @@ interface Bar {
   readonly tone?: Tone;
 }
 
-/** Horizontal bars on one scale. `signed` bars grow either way from the middle. */
+/** Horizontal bars on one scale. Negative values grow to the left of zero, which `signed` draws as a line. */
 export function Bars({ bars, max, signed }: { bars: readonly Bar[]; max?: number; signed?: boolean }): VNode {
-  const longest = max ?? (Math.max(...bars.map(({ value }) => Math.abs(value))) || 1);
+  const values = bars.map(({ value }) => value);
+  const lowest = Math.min(0, ...values);
+  const span = (max ?? Math.max(0, ...values)) - lowest || 1;
+  const share = (length: number): string => `${(length / span) * 100}%`;
   return (
-    <ul class="bars">
-      {bars.map(({ label, value, text, tone = 'accent' }, index) => {
-        const width = Math.min(1, Math.abs(value) / longest) * (signed ? 50 : 100);
-        const left = signed ? 50 - (value < 0 ? width : 0) : 0;
-        return (
-          <li key={index}>
-            <span>{label}</span>
-            <span class={signed ? 'track signed' : 'track'}>
-              <i class={tone} style={{ left: `${left}%`, width: `${width}%` }} />
-            </span>
-            <span class="number">{text}</span>
-          </li>
-        );
-      })}
+    <ul class="bars" style={{ '--zero': share(-lowest) }}>
+      {bars.map(({ label, value, text, tone = 'accent' }, index) => (
+        <li key={index}>
+          <span>{label}</span>
+          <span class={signed ? 'track signed' : 'track'}>
+            <i class={tone} style={{ left: share(Math.min(0, value) - lowest), width: share(Math.abs(value)) }} />
+          </span>
+          <span class="number">{text}</span>
+        </li>
+      ))}
     </ul>
   );
 }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Diff, Result } from '#operations';
 import { useGet } from '../api/hooks';
-import { formatRisk, formatValue, plural, sentenceCase } from '../format';
+import { formatRisk, plural, sentenceCase } from '../format';
 import { href } from '../router';
 import { Card, Notice, Table } from '../ui/elements';
 import { Await, NotYet } from '../ui/states';
@@ -13,7 +13,7 @@ const RISK_FIELDS = /^(risk|expertsRisk|experts)$/;
 
 function show(value: unknown, isRisk = false): string {
   if (value === undefined || value === null) return '—';
-  if (typeof value === 'number') return isRisk ? formatRisk(value) : formatValue(value);
+  if (typeof value === 'number') return isRisk ? formatRisk(value) : String(Number(value.toFixed(4)));
   if (typeof value !== 'object') return String(value);
   if (Array.isArray(value))
     return (

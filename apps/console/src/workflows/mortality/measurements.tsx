@@ -5,7 +5,7 @@ import type { MortalityState } from '#mortality';
 import { Series, type SeriesProps } from '../../charts/series';
 import { Card } from '../../ui/elements';
 
-const FIRST_SHOWN = 12;
+const FIRST_SHOWN = 10;
 const AXIS_HOURS = 48;
 
 /** What the panel cited comes first, then the other findings by severity, then the rest. */
@@ -17,7 +17,8 @@ export function seriesOf({ case: stay, evidence, opinions }: MortalityState): (S
   const rank = (name: string): number => (order.includes(name) ? order.indexOf(name) : order.length);
   return VARIABLES.map((variable) => {
     const observations = stay.observations.filter((each) => each.variable === variable.name);
-    const citedHour = cited.find((each) => each.variable === variable.name)?.hour;
+    // A finding on an amount, such as urine, is a sum over a day and not one point.
+    const citedHour = cited.find((each) => each.variable === variable.name && variable.kind !== 'amount')?.hour;
     // A finding's hour is rounded.
     const citedPoint =
       citedHour === undefined ? undefined : observations.findLast(({ hour }) => hour <= citedHour + 0.051);

@@ -57,6 +57,7 @@ export function PanelCard({ state, onCite }: CitingProps): VNode {
         onClick={() => choose({ seat, round })}
       >
         <strong>{sentenceCase(opinion.vote)}</strong> <span class="small">{CONFIDENCE[opinion.confidence - 1]}</span>
+        {rounds.length === 1 && <small>{opinion.mechanisms.join(', ')}</small>}
         {changed && <em>↻ changed from {earlier.vote}</em>}
         {dissents && <em>✕ dissents</em>}
       </button>
