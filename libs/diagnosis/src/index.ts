@@ -1,11 +1,11 @@
 export type { Agent } from './agents';
 export { diagnosisCaseSchema, type DiagnosisCase } from './case';
-export { REOPENED, type Candidate, type Prediction } from './events';
+export { REOPENED, type Prediction } from './events';
 export { graphName, rankCandidates, type GraphPin, type GraphRequest, type GraphResult } from './graph-request';
 export { agentsOf, planOf, type Plan } from './plan';
 export { panelOf, resultOf, type DiagnosisResult, type TurnView } from './result';
 export type { DiagnosisState, Setup } from './state';
-export { MAX_ANSWER_LENGTH, personAnswerSchema, type PersonRequest } from './steps/answer';
+export type { PersonRequest } from './steps/answer';
 export { parseVariant, tuningSchema, variantSchema, type AgentModels, type Variant } from './variant';
 export { comparable, oneLine, wordsOf } from './wording';
 export { diagnosisWorkflow } from './workflow';

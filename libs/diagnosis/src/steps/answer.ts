@@ -9,7 +9,7 @@ import { isUnknown } from '../unknown-answer';
 import { agentStep, STAGE, turnKey, type DiagnosisStep } from './agent-step';
 
 export const ANSWER = 'answer';
-export const MAX_ANSWER_LENGTH = 10_000;
+const MAX_ANSWER_LENGTH = 10_000;
 
 /** A slip of a person's hand must not fail a consultation that may have taken days. */
 const PERSON_ATTEMPTS = 1000;
@@ -20,7 +20,7 @@ export interface PersonRequest {
   readonly question: string;
 }
 
-export const personAnswerSchema = z.union([
+const personAnswerSchema = z.union([
   z.strictObject({ answer: z.string().trim().min(1).max(MAX_ANSWER_LENGTH) }),
   z.strictObject({ end: z.literal(true) }),
 ]);
