@@ -3,12 +3,10 @@ import { countTokens } from 'gpt-tokenizer/encoding/cl100k_base';
 import { packageFile } from '#operations/package-files';
 import { deliberate, expertsSaying, sampleStay, sickestStay } from '#test/mortality';
 import { scriptedPort } from '#test/scripted-model';
+import { stubbornAnswer, TEMPLATE_TOKENS } from '#test/stubborn-panel';
 import { findingsOf } from '../routing';
 import { expertOf, type Sitting } from '../state';
 import { measuredText } from '../wording';
-
-/** A chat template adds about this many tokens to a system and a user message. */
-const TEMPLATE_TOKENS = 13;
 
 const longestNotes = readdirSync(packageFile('assets', 'corpus'))
   .map((name) => readFileSync(packageFile('assets', 'corpus', name), 'utf8'))
@@ -16,30 +14,11 @@ const longestNotes = readdirSync(packageFile('assets', 'corpus'))
   .sort((a, b) => countTokens(b.title + b.text.slice(0, 330)) - countTokens(a.title + a.text.slice(0, 330)))
   .slice(0, 3);
 
-const SENTENCE =
-  'lactate of 5.6 is rising with a mean pressure of 58 and little urine, which supports the risk although '.split(' ');
-const words = (count: number, first: string) =>
-  [first, ...Array.from({ length: count - 1 }, (_, index) => SENTENCE[index % (SENTENCE.length - 1)])].join(' ');
-
-/** A panel that never agrees, and writes as many words as it is allowed. */
 async function argue(stay: any) {
   let completion = 0;
   const chat = scriptedPort({
-    answer({ step, request, schema }) {
-      const seat = Number(step.at(-1));
-      const citations = (schema as any).properties.citations?.items.enum.slice(0, 4);
-      const answer =
-        request.role === 'leader'
-          ? { report: words(50, 'Overall'), verdict: 'high' }
-          : request.round === 0
-            ? { reason: words(50, `Seat${seat}`), citations, vote: ['high', 'medium', 'low'][seat - 1], confidence: 3 }
-            : {
-                reason: words(25, `Seat${seat}`),
-                citations,
-                answer: seat === 1 ? 'agree' : 'disagree',
-                alternative: seat === 2 ? 'medium' : 'low',
-                confidence: 3,
-              };
+    answer(call) {
+      const answer = stubbornAnswer(call);
       completion += countTokens(JSON.stringify(answer));
       return answer;
     },
