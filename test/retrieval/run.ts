@@ -18,7 +18,7 @@ const { values: flags } = parseArgs({
     half: { type: 'string', default: 'test' },
     encoder: { type: 'string', default: 'minilm' },
     reranker: { type: 'string', default: 'ms-marco' },
-    reranked: { type: 'string', default: '200' },
+    reranked: { type: 'string', default: '150' },
     only: { type: 'string', default: 'embedded,elasticsearch,indexing,latency' },
     keep: { type: 'string' },
   },

@@ -143,6 +143,14 @@ export function describeKnowledgeContract(name: string, newStore: NewStore): voi
       expect((await titles(base, 'convulsion', pin))[0]).toBe('Epilepsy');
     });
 
+    it('loses nothing when files trade their names', async () => {
+      const base = await open();
+      await addText(base, [file('/1.md', '# Tics\nBrief.'), file('/2.md', '# Chorea\nFlowing.')]);
+      await addText(base, [file('/1.md', '# Chorea\nFlowing.'), file('/2.md', '# Tics\nBrief.')]);
+      await base.editor.remove('notes', (path) => path === '/1.md');
+      expect(await titles(base, 'brief flowing')).toEqual(['Tics']);
+    });
+
     it('keeps a pinned version searchable until it is pruned, and never substitutes another', async () => {
       const base = await open();
       await addText(base, NOTES);

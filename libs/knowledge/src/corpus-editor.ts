@@ -1,9 +1,10 @@
 import { availableParallelism } from 'node:os';
-import { messageOf, NotFoundError, UsageError } from '#engine';
+import { NotFoundError, UsageError } from '#engine';
 import { OnnxProcess } from '#onnx';
 import { type Chunking, estimateTokensIn } from './documents/chunk';
 import type { SourceFile } from './documents/document';
-import { EmptyFileError, fileIdentity, type PreparedFile, prepareFile } from './documents/prepare-file';
+import type { PreparedFile } from './documents/prepare-file';
+import { readSources, takeOffer } from './documents/read-sources';
 import { encoderName } from './models/choose-encoder';
 import type { Encoder } from './models/encoder';
 import type { Models } from './models/models';
@@ -35,10 +36,7 @@ interface Edit {
   readonly added?: readonly PreparedFile[];
 }
 
-const PROBLEMS_NAMED_PER_FILE = 5;
 const MOST_INDEXERS = 4;
-
-const identityOf = ({ content, chunking }: Pick<CorpusFile, 'content' | 'chunking'>): string => content + chunking;
 
 export function refuseOtherEncoder(corpus: CorpusSummary | undefined, encoder: EncoderPin | undefined): void {
   if (!corpus?.encoder || !encoder || corpus.encoder.id === encoder.id) return;
@@ -71,20 +69,16 @@ export class CorpusEditor {
     const before = await this.current(name);
     const encoder = await this.configuredEncoder(warn);
     refuseOtherEncoder(before, encoder?.pin);
-    const { fresh, unchanged, outdated, bad } = await this.read(sources, before, this.chunking(encoder, warn), warn);
+    const chunking = this.chunking(encoder, warn);
     const described = encoder && (await describeEncoder(encoder));
+    const bar = this.progress('Reading files');
+    const offer = await readSources(sources, before?.files ?? [], chunking, { warn, bar }).finally(() => bar.stop());
 
     const corpus = await this.edit(name, (base) => {
       refuseOtherEncoder(base, encoder?.pin);
-      const held = new Set(base?.files.map(identityOf));
-      const added = fresh.filter(({ file }) => !held.has(identityOf(file)));
-      const replaced = new Set(added.flatMap(({ file }) => [file.path, file.content]));
-      const kept = (base?.files ?? []).filter(
-        ({ path, content, key }) => !replaced.has(path) && !replaced.has(content) && !outdated.has(key),
-      );
-      return { files: [...kept, ...added.map(({ file }) => file)], added, encoder: base?.encoder ?? described };
+      return { ...takeOffer(base?.files ?? [], offer), encoder: base?.encoder ?? described };
     });
-    return { corpus, added: fresh.length, unchanged, bad };
+    return { corpus, added: offer.fresh.length, unchanged: offer.unchanged, bad: offer.bad };
   }
 
   /** Moves a corpus to the configured encoder. */
@@ -190,48 +184,5 @@ export class CorpusEditor {
       warn(`${encoder.pin.name} reads only the first ${encoder.pin.recipe.maxTokens} of a chunk's ${tokens} tokens.`);
     }
     return { tokens, overlap, tokensIn: encoder?.passageModel.tokensIn ?? estimateTokensIn };
-  }
-
-  private async read(
-    sources: AsyncIterable<SourceFile> | Iterable<SourceFile>,
-    base: Manifest | undefined,
-    chunking: Chunking,
-    warn: (line: string) => void,
-  ): Promise<{ fresh: PreparedFile[]; unchanged: number; outdated: Set<string>; bad: number }> {
-    const held = new Map(base?.files.map((file) => [file.path, file]));
-    const seen = new Set(base?.files.map(identityOf));
-    const read = { fresh: [] as PreparedFile[], unchanged: 0, outdated: new Set<string>(), bad: 0 };
-    const bar = this.progress('Reading files');
-    try {
-      for await (const source of sources) {
-        try {
-          const bytes = await source.read();
-          const identity = identityOf(fileIdentity(bytes, chunking));
-          const old = held.get(source.path);
-          if (seen.has(identity)) read.unchanged++;
-          else {
-            const prepared = await prepareFile(source.path, bytes, chunking);
-            const { problems } = prepared;
-            for (const problem of problems.slice(0, PROBLEMS_NAMED_PER_FILE)) warn(`In ${source.path}, ${problem}`);
-            if (problems.length > PROBLEMS_NAMED_PER_FILE)
-              warn(`In ${source.path}, ${problems.length} records are bad`);
-            if (problems.length > 0) read.bad++;
-            read.fresh.push(prepared);
-            seen.add(identity);
-          }
-          if (old && identityOf(old) !== identity) {
-            read.outdated.add(old.key);
-            seen.delete(identityOf(old));
-          }
-        } catch (error) {
-          warn(`Skipped ${source.path}: ${messageOf(error)}`);
-          if (!(error instanceof EmptyFileError)) read.bad++;
-        }
-        bar.update(read.fresh.length + read.unchanged);
-      }
-    } finally {
-      bar.stop();
-    }
-    return read;
   }
 }

@@ -1,6 +1,6 @@
+import { writeFile } from 'node:fs/promises';
 import { type BoardOptions, type Mode, MODES, PAPER_KNOWLEDGE } from '#board';
 import { UsageError } from '#engine';
-import { writeAtomically } from '#knowledge';
 import { STARTER_CORPUS } from '#knowledge/pure';
 import type { Platform, SettingsFlags } from '#operations';
 import type { ExamItem } from '#operations/board/exam-item';
@@ -151,6 +151,6 @@ export async function answerQuestions(paths: readonly string[], flags: AnswerFla
       ({ items, byModel: modelLabelled } = await rate(platform, items));
     const report = examReport(await answerAll(platform, items, modes, printer), modelLabelled);
     printer.report(report);
-    if (flags.report !== undefined) await writeAtomically(flags.report, `${JSON.stringify(report, null, 2)}\n`);
+    if (flags.report !== undefined) await writeFile(flags.report, `${JSON.stringify(report, null, 2)}\n`);
   });
 }

@@ -76,7 +76,7 @@ describe('reading documents', () => {
   });
 
   it('reads text alike in any encoding, and drops what could steer a terminal', async () => {
-    const text = 'Ménière’s\r\ndisease.\x1b';
+    const text = 'Ménière’s\r\ndisease.\x1b[0m\x07';
     const saved = [
       text,
       `\ufeff${text}`,

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { InputError } from '#engine';
 import { shortDigest } from '../digest';
 import type { CorpusFile, StoredPassage } from '../stores/corpus-store';
@@ -16,7 +17,10 @@ const LONGEST_SOURCE = 1000;
 /** Control characters other than tabs and line feeds, soft hyphens, and the invisible marks that reorder text. */
 const INVISIBLE = /[^\P{Cc}\t\n\v\f\r]|[\u00ad\u200b\u202a-\u202e\u2066-\u2069\ufeff]/gu;
 
-const visible = (text: string): string => text.replace(INVISIBLE, '').replace(/\p{Cs}/gu, '\ufffd');
+const visible = (text: string): string =>
+  stripVTControlCharacters(text)
+    .replace(INVISIBLE, '')
+    .replace(/\p{Cs}/gu, '\ufffd');
 const oneLine = (text: string, length: number): string => visible(text.replace(/\s+/g, ' ').trim().slice(0, length));
 
 function passagesOf(document: Document, chunking: Chunking): Omit<StoredPassage, 'file'>[] {

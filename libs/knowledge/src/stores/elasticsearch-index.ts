@@ -16,6 +16,8 @@ export const packVector = (vector: Float32Array): string => toBytes(vector).toSt
 export const unpackVector = (packed: string): Float32Array =>
   new Float32Array(alignedCopy(Buffer.from(packed, 'base64')));
 
+export const TEXT_ONLY = { term: { embedded: false } };
+
 const BULK_SIZE = 500;
 
 function mappings(dimensions: number | undefined): estypes.MappingTypeMapping {
@@ -34,7 +36,12 @@ function mappings(dimensions: number | undefined): estypes.MappingTypeMapping {
   return { dynamic: false, _meta: { format: INDEX_FORMAT }, _source: { excludes: ['terms', 'vector'] }, properties };
 }
 
-/** The index of one corpus version. */
+const documentId = ({ file, id }: StoredPassage, embedded: boolean): string => `${file}.${id}${embedded ? '.v' : ''}`;
+
+/**
+ * The index of one corpus version. A passage has one document for its terms, and later a second for its
+ * vector. Updating the first would skew BM25, whose statistics count replaced documents until a merge.
+ */
 export class VersionIndex {
   private knn?: boolean;
 
@@ -61,28 +68,51 @@ export class VersionIndex {
     return this.knn;
   }
 
-  /** `create` leaves a passage that is already there alone, since another process may have given it its vector. */
-  async put(action: 'create' | 'index', passages: readonly IndexedPassage[]): Promise<void> {
+  /** Stores the vector of each passage that has one, and else its terms. What is already there is left alone. */
+  async put(passages: readonly IndexedPassage[]): Promise<void> {
     const knn = await this.hasKnn();
+    const documentOf = ({ packed, ...passage }: IndexedPassage): object =>
+      packed === undefined
+        ? { ...passage, embedded: false, terms: passageTerms(passage).join(' ') }
+        : { ...passage, embedded: true, packed, vector: knn ? [...unpackVector(packed)] : undefined };
     for (let start = 0; start < passages.length; start += BULK_SIZE) {
-      const operations = passages.slice(start, start + BULK_SIZE).flatMap((passage) => [
-        { [action]: { _id: `${passage.file}.${passage.id}` } },
-        {
-          ...passage,
-          terms: passageTerms(passage).join(' '),
-          embedded: passage.packed !== undefined,
-          vector: knn && passage.packed ? [...unpackVector(passage.packed)] : undefined,
-        },
-      ]);
+      const operations = passages
+        .slice(start, start + BULK_SIZE)
+        .flatMap((passage) => [
+          { create: { _id: documentId(passage, passage.packed !== undefined) } },
+          documentOf(passage),
+        ]);
       const { items } = await this.client.bulk({ index: this.name, operations });
-      const failed = items.map((item) => item[action]).find((item) => item?.error && item.status !== 409);
+      const failed = items.map((item) => item.create).find((item) => item?.error && item.status !== 409);
       if (!failed) continue;
       const message = `Elasticsearch refused a passage: ${failed.error?.type}: ${failed.error?.reason}`;
       throw PASSING_STATUSES.has(failed.status) ? new StoreUnavailableError(message) : new ConsiliumError(message);
     }
   }
 
-  async *scan(query: estypes.QueryDslQueryContainer, size = BULK_SIZE): AsyncIterable<IndexedPassage[]> {
+  /** The same passages, with the vectors of those that have one. */
+  async withVectors(passages: readonly StoredPassage[]): Promise<IndexedPassage[]> {
+    if (passages.length === 0) return [];
+    const ids = passages.map((passage) => documentId(passage, true));
+    const { docs } = await this.client.mget<IndexedPassage>({ index: this.name, ids, _source_includes: ['packed'] });
+    return docs.map((found, row) => {
+      if ('error' in found)
+        throw new StoreUnavailableError(`Elasticsearch could not read a vector: ${found.error.type}`);
+      return { ...passages[row]!, packed: found._source?.packed };
+    });
+  }
+
+  /** False for an index that was deleted, or is only partly written. */
+  async holds(passages: number): Promise<boolean> {
+    const { count } = await this.client.count({ index: this.name, query: TEXT_ONLY, ignore_unavailable: true });
+    return count === passages;
+  }
+
+  async countVectors(): Promise<number> {
+    return (await this.client.count({ index: this.name, query: { term: { embedded: true } } })).count;
+  }
+
+  async *scan(query: estypes.QueryDslQueryContainer): AsyncIterable<IndexedPassage[]> {
     await this.refresh();
     let after: estypes.SortResults | undefined;
     for (;;) {
@@ -90,8 +120,8 @@ export class VersionIndex {
         index: this.name,
         allow_partial_search_results: false,
         query,
-        size,
-        sort: ['file', 'id'],
+        size: BULK_SIZE,
+        sort: ['file', 'id', 'embedded'],
         search_after: after,
       });
       if (hits.hits.length === 0) return;

@@ -15,7 +15,7 @@ import {
 } from './corpus-store';
 import { Catalogue } from './elasticsearch-catalogue';
 import { connect, type ElasticsearchSettings, errorType, explain } from './elasticsearch-client';
-import { type IndexedPassage, packVector, unpackVector, VersionIndex } from './elasticsearch-index';
+import { type IndexedPassage, packVector, TEXT_ONLY, unpackVector, VersionIndex } from './elasticsearch-index';
 
 /** How many passages kNN considers, or how many BM25 hands to the client where the server has no kNN. */
 const CANDIDATES = 300;
@@ -54,17 +54,14 @@ export class ElasticsearchStore implements CorpusStore {
   write(manifest: Manifest, added: readonly StoredPassage[], base?: Manifest): Promise<void> {
     return this.explained(base ? [base] : [], async () => {
       const index = this.index(manifest);
-      const isWhole = async (): Promise<boolean> =>
-        (await this.client.count({ index: index.name, ignore_unavailable: true })).count === manifest.passages;
-      if ((await this.catalogue.manifest(manifest)) && (await isWhole())) return;
+      if ((await this.catalogue.manifest(manifest)) && (await index.holds(manifest.passages))) return;
       await index.create(this.settings.knn ? manifest.encoder?.dimensions : undefined);
       const listed = new Set(manifest.files.map(({ key }) => key));
       const sameEncoder = base?.encoder?.id === manifest.encoder?.id;
       for await (const page of base ? this.index(base).scan({ match_all: {} }) : []) {
-        const kept = page.filter(({ file }) => listed.has(file));
-        await index.put('create', sameEncoder ? kept : kept.map(({ packed: _packed, ...passage }) => passage));
+        await index.put(page.filter(({ file, packed }) => listed.has(file) && (sameEncoder || !packed)));
       }
-      await index.put('create', added);
+      await index.put(added);
       await index.refresh();
       // Last, so that a version whose writing was interrupted is never seen.
       await this.catalogue.record(manifest);
@@ -85,17 +82,19 @@ export class ElasticsearchStore implements CorpusStore {
   }
 
   countVectors(corpus: CorpusSummary): Promise<number> {
-    const request = { index: this.index(corpus).name, query: { term: { embedded: true } } };
-    return this.explained([corpus], async () => (await this.client.count(request)).count);
+    return this.explained([corpus], () => this.index(corpus).countVectors());
   }
 
   fillVectors(corpus: CorpusSummary, embed: EmbedPassages): Promise<void> {
     return this.explained([corpus], async () => {
       const index = this.index(corpus);
-      for await (const page of index.scan({ term: { embedded: false } }, VECTOR_BATCH)) {
-        const vectors = await embed(page);
-        const embedded = page.map((passage, row) => ({ ...passage, packed: packVector(vectors[row]!) }));
-        await index.put('index', embedded);
+      for await (const page of index.scan(TEXT_ONLY)) {
+        const missing = (await index.withVectors(page)).filter(({ packed }) => !packed);
+        for (let start = 0; start < missing.length; start += VECTOR_BATCH) {
+          const batch = missing.slice(start, start + VECTOR_BATCH);
+          const vectors = await embed(batch);
+          await index.put(batch.map((passage, row) => ({ ...passage, packed: packVector(vectors[row]!) })));
+        }
       }
       await index.refresh();
     });
@@ -107,7 +106,6 @@ export class ElasticsearchStore implements CorpusStore {
         query: { bool: { must: { match: { terms: terms.join(' ') } }, filter: tagFilter(tags) } },
         sort: ['_score', 'id'],
         size: limit,
-        _source_excludes: ['packed'],
       });
       return hits.map(({ corpus, passage, score }) => toPassage(passage, corpus.name, score));
     });
@@ -116,7 +114,7 @@ export class ElasticsearchStore implements CorpusStore {
   searchVectors(scope: SearchScope, vector: Float32Array): Promise<Passage[]> {
     return this.explained(scope.corpora, async () => {
       const knn = await Promise.all(scope.corpora.map((corpus) => this.index(corpus).hasKnn()));
-      const hits = await this.search(scope.corpora, this.candidates(scope, knn.every(Boolean) ? vector : undefined));
+      const hits = await (knn.every(Boolean) ? this.nearest(scope, vector) : this.keywordCandidates(scope));
       // Scored here, so that both back ends give a passage the very same number.
       return hits.map(({ corpus, passage }) => {
         if (!passage.packed) throw new MissingVectorsError(corpus);
@@ -159,18 +157,23 @@ export class ElasticsearchStore implements CorpusStore {
     return index;
   }
 
-  /** The nearest neighbours of a vector; without one, the best keyword matches, and others to make up the number. */
-  private candidates({ terms, tags, limit }: SearchScope, vector: Float32Array | undefined): estypes.SearchRequest {
-    const filter = tagFilter(tags);
-    const many = Math.max(CANDIDATES, limit);
-    if (vector) {
-      return {
-        size: limit,
-        knn: { field: 'vector', query_vector: [...vector], k: limit, num_candidates: many, filter },
-      };
-    }
-    const query = { bool: { must: { match_all: {} }, should: { match: { terms: terms.join(' ') } }, filter } };
-    return { size: many, query, sort: ['_score', 'id'] };
+  private nearest({ corpora, tags, limit }: SearchScope, vector: Float32Array): Promise<Hit[]> {
+    const knn = { field: 'vector', query_vector: [...vector], k: limit, filter: tagFilter(tags) };
+    return this.search(corpora, { size: limit, knn: { ...knn, num_candidates: Math.max(CANDIDATES, limit) } });
+  }
+
+  /** The best keyword matches, and other passages to make up the number, each with its vector. */
+  private async keywordCandidates({ corpora, terms, tags, limit }: SearchScope): Promise<Hit[]> {
+    const hits = await this.search(corpora, {
+      query: { bool: { should: { match: { terms: terms.join(' ') } }, filter: [TEXT_ONLY, ...tagFilter(tags)] } },
+      sort: ['_score', 'id'],
+      size: Math.max(CANDIDATES, limit),
+    });
+    const ofCorpus = async (corpus: CorpusVersion): Promise<Hit[]> => {
+      const passages = hits.filter((hit) => hit.corpus === corpus).map(({ passage }) => passage);
+      return (await this.index(corpus).withVectors(passages)).map((passage) => ({ corpus, passage, score: 0 }));
+    };
+    return (await Promise.all(corpora.map(ofCorpus))).flat();
   }
 
   private async search(corpora: readonly CorpusVersion[], request: estypes.SearchRequest): Promise<Hit[]> {

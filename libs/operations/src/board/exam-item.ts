@@ -59,7 +59,7 @@ function optionsOf(fields: Fields): Option[] {
   }
   const columns = Array.from({ length: 26 }, (_, index) => {
     const names = [letter(index).toLowerCase(), String(index + 1)].flatMap((end) => [`choice${end}`, `option${end}`]);
-    return { label: letter(index), text: first(fields, ...names, letter(index).toLowerCase()) ?? '' };
+    return { label: letter(index), text: optionText(first(fields, ...names, letter(index).toLowerCase())) };
   });
   return columns.slice(0, columns.findLastIndex(({ text }) => text) + 1);
 }
