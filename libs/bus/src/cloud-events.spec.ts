@@ -51,7 +51,7 @@ describe('CloudEvents', () => {
   it.each([
     ['{"data":{"caseId":"a"}}', '{"caseId":"a"}'],
     ['{"data":"Time,Parameter"}', 'Time,Parameter'],
-    ['{"data_base64":"aGk="}', 'hi'],
+    ['\ufeff{"data_base64":"aGk="}', 'hi'],
   ])('unwraps the structured event %s', (value, data) => {
     expect(text(dataOf(message('cases', null, value, { 'content-type': 'application/cloudevents+json' })))).toBe(data);
     expect(text(dataOf(message('cases', null, value)))).toBe(value);

@@ -56,9 +56,9 @@ const structuredEventSchema = z.object({ data: z.unknown().optional(), data_base
 /** What a producer sent, taken out of its envelope where it came as a CloudEvent in structured mode. */
 export function dataOf({ headers, value }: BusMessage): Uint8Array {
   const bytes = bytesOf(value);
-  if (!headers['content-type']?.startsWith('application/cloudevents')) return bytes;
+  if (!headers['content-type']?.toLowerCase().startsWith('application/cloudevents')) return bytes;
   try {
-    const { data, data_base64: encoded } = structuredEventSchema.parse(JSON.parse(bytes.toString()));
+    const { data, data_base64: encoded } = structuredEventSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
     if (encoded !== undefined) return Buffer.from(encoded, 'base64');
     return Buffer.from(typeof data === 'string' ? data : JSON.stringify(data));
   } catch {
