@@ -1,3 +1,4 @@
+import { seededRandom } from '#engine';
 import { CallFailure } from './failures';
 import { RetryPolicy } from './retry-policy';
 import { Slots } from './slots';
@@ -35,8 +36,11 @@ async function finish(promise) {
 
 const down = () => new CallFailure('unreachable', 'refused');
 
-beforeEach(() => jest.useFakeTimers());
-afterEach(() => jest.useRealTimers());
+beforeEach(() => {
+  jest.useFakeTimers();
+  jest.spyOn(Math, 'random').mockImplementation(seededRandom('jitter'));
+});
+afterEach(() => jest.useRealTimers().restoreAllMocks());
 
 it('gives a free slot to the oldest deliberation', async () => {
   const { run, server } = rig({ slots: 1 });
@@ -121,8 +125,15 @@ it('gives each call of a service its own deadline', async () => {
 it('gives up on one request that always breaks the server, and on no other', async () => {
   const { runMany, server } = rig({ slots: 1, outageMs: 60 * MINUTE, sharedDeadline: false });
   server.failure = (name) => (name === 0 ? new CallFailure('server_error', '') : undefined);
-  expect(await finish(runMany(100))).toEqual(['server_error', ...Array(99).fill('answered')]);
-  expect(server.calls.filter(({ name }) => name === 0).length).toBeLessThan(10);
+  expect(await finish(runMany(300))).toEqual(['server_error', ...Array(299).fill('answered')]);
+  expect(server.calls.filter(({ name }) => name === 0).length).toBeLessThan(16);
+});
+
+it('loses no call to an endpoint that fails three in ten at random', async () => {
+  const { runMany, server } = rig();
+  const random = seededRandom('faults');
+  server.failure = () => (random() < 0.3 ? new CallFailure('server_error', '') : undefined);
+  expect(new Set(await finish(runMany(300)))).toEqual(new Set(['answered']));
 });
 
 it('leaves no timer and no slot behind when the process stops', async () => {

@@ -5,8 +5,10 @@ const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 15_000;
 /** A stated wait up to this long is kept even where it ends after the deadline. */
 const LONGEST_STATED_WAIT_MS = 300_000;
-/** A request that fails this often while others are answered is itself the trouble. */
-const MOST_FAILURES_ALONE = 6;
+/** A request that fails this often while others are answered is itself the trouble, and not unlucky. */
+const MOST_FAILURES_ALONE = 12;
+/** A timeout has held a slot for minutes, and may be billed. */
+const WEIGHT_OF_TIMEOUT = 4;
 
 export interface Patience {
   readonly outageMs: number;
@@ -75,7 +77,8 @@ export class RetryPolicy {
           this.outage = undefined;
           throw error;
         }
-        if (error.kind !== 'rate_limit' && this.answers > answersSeen) failuresAlone++;
+        if (error.kind !== 'rate_limit' && this.answers > answersSeen)
+          failuresAlone += error.kind === 'timeout' ? WEIGHT_OF_TIMEOUT : 1;
         answersSeen = this.answers;
         const startsOutage = !this.outage;
         const timeLeft = this.noteFailure(error, wave, startedAt, since);

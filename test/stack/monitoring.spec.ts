@@ -1,0 +1,193 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { WITHOUT_ENCODER } from '#test/cli';
+import { projectRoot } from '#test/project-root';
+import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
+import { eventually } from '#test/stack';
+import { Deployment } from '#test/stack-deployment';
+import { freePort, run } from '../../infra/stack/host';
+
+jest.setTimeout(600_000);
+
+const PATIENT = 'MRN-4711';
+const PRICE = { prompt: 2, completion: 8 };
+const read = (...path) => readFileSync(join(projectRoot, ...path), 'utf8');
+const rules = join(projectRoot, 'infra/prometheus');
+const config = parse(read('infra/prometheus/prometheus.yml'));
+const sample = JSON.parse(read('assets/samples/synthetic-septic-shock.json'));
+const caseLine = (name) => JSON.stringify({ ...sample, caseId: `${PATIENT}-${name}`, patientId: PATIENT });
+
+const panelQueries = readdirSync(join(projectRoot, 'infra/grafana/dashboards')).flatMap((file) =>
+  JSON.parse(read('infra/grafana/dashboards', file)).panels.flatMap(({ title, targets }) =>
+    targets.map(({ expr, legendFormat }) => ({ title, legend: legendFormat, expr })),
+  ),
+);
+
+describe('the rules', () => {
+  it('are valid, and pass their tests', async () => {
+    expect(await run('promtool', ['check', 'config', 'prometheus.yml'], { cwd: rules })).toContain('rules found');
+    const tests = config.rule_files.map((file) => file.replace('.yml', '.test.yml'));
+    expect(await run('promtool', ['test', 'rules', ...tests], { cwd: rules })).toContain('SUCCESS');
+  });
+
+  it('each have a test, and say what to do', () => {
+    for (const file of config.rule_files) {
+      const tests = read('infra/prometheus', file.replace('.yml', '.test.yml'));
+      for (const { alert, annotations } of parse(read('infra/prometheus', file)).groups.flatMap(
+        (group) => group.rules,
+      )) {
+        expect(tests).toContain(`${alert} fires`);
+        expect(annotations.action).toMatch(/\w/);
+      }
+    }
+  });
+});
+
+describe('Prometheus, scraping real services', () => {
+  let model: ScriptedEndpoint;
+  let deployment: Deployment;
+  let prometheus: ChildProcess;
+  let address: string;
+  let completedId: string;
+
+  /** With Grafana's variables filled in. NaN is a gap in a panel, so it counts as no data. */
+  async function values(expression: string): Promise<number[]> {
+    const query = expression.replaceAll('$workflow', '.*').replace(/\$__(rate_interval|range)/g, '30m');
+    const answer: any = await (await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`)).json();
+    if (answer.status !== 'success') throw new Error(answer.error);
+    return answer.data.result.map(({ value }) => Number(value[1])).filter(Number.isFinite);
+  }
+
+  const reaches = (expression, least) =>
+    eventually(`${expression} to reach ${least}`, async () => (await values(expression))[0] >= least);
+
+  async function startPrometheus(): Promise<void> {
+    const targets = deployment.services.map(({ name, url }) => ({
+      targets: [new URL(url).host],
+      labels: { service: name },
+    }));
+    const file = join(deployment.dir, 'prometheus.yml');
+    const local = {
+      global: { scrape_interval: '3s', evaluation_interval: '3s' },
+      rule_files: config.rule_files.map((name) => join(rules, name)),
+      scrape_configs: [{ job_name: config.scrape_configs[0].job_name, static_configs: targets }],
+    };
+    writeFileSync(file, stringify(local));
+    address = `127.0.0.1:${await freePort()}`;
+    const args = [
+      `--config.file=${file}`,
+      `--storage.tsdb.path=${join(deployment.dir, 'tsdb')}`,
+      `--web.listen-address=${address}`,
+    ];
+    prometheus = spawn('prometheus', args, { stdio: 'ignore' });
+    await reaches('sum(up)', targets.length);
+  }
+
+  /** One of everything: results, a refused answer, a retry, a lost response, a failure, and bad input at both doors. */
+  async function work(round: number, gatewayUrl: string): Promise<void> {
+    const faults = [
+      { status: 429, headers: { 'retry-after-ms': '10' } },
+      'drop',
+      { message: { content: 'Hm.' } },
+    ] as const;
+    const first = model.received;
+    model.script.fault = ({ index }) => faults[index - first];
+    await deployment.produce('cases', ['{"caseId":7}', caseLine(`${round}a`), caseLine(`${round}b`)]);
+    await fetch(`${gatewayUrl}/v1/cases`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: '{"caseId":7}',
+    });
+    [{ deliberationId: completedId }] = await deployment.predictions([`${PATIENT}-${round}a`, `${PATIENT}-${round}b`]);
+
+    model.script.fault = () => ({ status: 401, body: { error: { message: `No access to ${PATIENT}` } } });
+    await deployment.produce('cases', [caseLine(`${round}c`)]);
+    await reaches('sum(consilium_cases_failed_total)', round);
+    await reaches('sum(consilium_cases_completed_total)', 2 * round);
+    await eventually(
+      'the calls to end',
+      async () => (await values('sum(consilium_llm_slots_in_use + consilium_llm_calls_waiting)'))[0] === 0,
+    );
+  }
+
+  beforeAll(async () => {
+    model = await startScriptedModel();
+    deployment = await Deployment.create({
+      ...WITHOUT_ENCODER,
+      ...model.env,
+      CONSILIUM_LLM_PRICES: JSON.stringify({ scripted: PRICE }),
+    });
+    const [front] = await Promise.all([
+      deployment.start(['gateway', 'intake', 'evidence', 'routing', 'fusion']),
+      deployment.start(['consultation', 'consensus']),
+    ]);
+    await startPrometheus();
+    // A rate needs a change between two scrapes of a series.
+    await work(1, front.url);
+    await work(2, front.url);
+  });
+
+  afterAll(async () => {
+    prometheus?.kill('SIGKILL');
+    await Promise.all([deployment?.close(), model?.stop()]);
+  });
+
+  it('has data for every query of every panel', async () => {
+    const empty = async () => {
+      const answers = await Promise.all(panelQueries.map(({ expr }) => values(expr)));
+      return panelQueries
+        .filter((_, index) => answers[index].length === 0)
+        .map(({ title, legend }) => `${title}: ${legend}`);
+    };
+    // A gauge is left out of a scrape that its source was too slow for.
+    await eventually('every panel', async () => (await empty()).length === 0 || Promise.reject(await empty()), {
+      limitMs: 60_000,
+      everyMs: 3000,
+    });
+    expect(panelQueries.length).toBeGreaterThan(40);
+  });
+
+  it("counts exactly the endpoint's tokens, and lost responses apart", async () => {
+    const { prompt, completion } = model.usage;
+    const panel = (name) => values(panelQueries.find(({ title }) => title === name).expr);
+    await reaches('sum(consilium_llm_responses_total)', model.answered);
+    expect(await values('sum(consilium_llm_tokens_total{type="prompt"})')).toEqual([prompt]);
+    expect(await values('sum(consilium_llm_tokens_total{type="completion"})')).toEqual([completion]);
+    expect(await panel('Tokens')).toEqual([prompt + completion]);
+    expect((await panel('Cost'))[0]).toBeCloseTo((prompt * PRICE.prompt + completion * PRICE.completion) / 1e6, 9);
+    expect(await panel('Calls not counted')).toEqual([2]);
+    expect(await values('sum(consilium_llm_answers_total{outcome="invalid"})')).toEqual([2]);
+  });
+
+  it('counts each case once', async () => {
+    const counters = ['cases_received', 'cases_completed', 'cases_failed', 'dead_letters'];
+    expect(await Promise.all(counters.map((name) => values(`sum(consilium_${name}_total)`)))).toEqual([
+      [6],
+      [4],
+      [2],
+      [2],
+    ]);
+  });
+
+  it('raises the alerts that this trouble calls for', async () => {
+    for (const name of ['ConsiliumDeadLetters', 'ConsiliumModelRefusing']) {
+      expect(await reaches(`count(ALERTS{alertname="${name}", alertstate="firing"})`, 1)).toBe(true);
+    }
+  });
+
+  it("finds the deliberation's id in JSON logs, and the patient's in no log and no metric", async () => {
+    const logs = deployment.services.map(({ log }) => log).join('');
+    const lines = logs
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(lines).toContainEqual(
+      expect.objectContaining({ deliberationId: completedId, msg: 'Deliberation completed' }),
+    );
+    const scrapes = await Promise.all(deployment.services.map((service) => service.metrics()));
+    expect(logs + scrapes.join('')).not.toContain(PATIENT);
+    expect(scrapes.join('')).not.toContain(completedId);
+  });
+});
