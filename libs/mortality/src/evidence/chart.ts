@@ -1,5 +1,4 @@
 import type { Observation } from '#ehr/pure';
-import { mean, sum } from '../numbers';
 
 export interface Point {
   readonly hour: number;
@@ -13,23 +12,17 @@ const UNTESTABLE = 'gcs_verbal_untestable';
 /** How long a charted FiO2 or ventilator flag is taken to hold. Both are charted every two to four hours. */
 const SETTING_HOURS = 6;
 
-/** `variables` leaves out all others, unless it is empty. */
+/** The observations must be in time order, as a case's are. `variables` leaves out all others, unless it is empty. */
 export function chartOf(observations: readonly Observation[], variables: readonly string[]): Chart {
-  const moments = new Map<string, Map<number, number[]>>();
+  const chart = new Map<string, { hour: number; value: number; readings: number }[]>();
   for (const { variable, hour, value } of observations) {
     if (variables.length > 0 && !variables.includes(variable)) continue;
-    const byHour = moments.get(variable) ?? new Map<number, number[]>();
-    moments.set(variable, byHour.set(hour, [...(byHour.get(hour) ?? []), value]));
-  }
-  const chart = new Map<string, Point[]>();
-  for (const [variable, byHour] of moments) {
-    // An arterial line and a cuff may both report at one moment, and two catheters' volumes add up.
-    const combine = variable === 'urine_output' ? sum : mean;
-    const points = Array.from(byHour, ([hour, values]) => ({ hour, value: combine(values) }));
-    chart.set(
-      variable,
-      points.sort((a, b) => a.hour - b.hour),
-    );
+    const points = chart.get(variable);
+    const last = points?.at(-1);
+    if (!points) chart.set(variable, [{ hour, value, readings: 1 }]);
+    else if (last?.hour !== hour) points.push({ hour, value, readings: 1 });
+    // At one moment, two catheters' volumes add up, and an arterial line and a cuff are averaged.
+    else last.value += variable === 'urine_output' ? value : (value - last.value) / ++last.readings;
   }
   return chart;
 }

@@ -71,6 +71,17 @@ describe('findings', () => {
     expect(findingOf('kdigo_stage', values)?.value).toBe(3);
   });
 
+  it('average a line and a cuff that report at one moment', () => {
+    const stay = stayWith({ mean_bp: [50] });
+    const { findings } = evidenceOf({
+      ...stay,
+      observations: [...stay.observations, { variable: 'mean_bp', hour: 48, value: 70 }],
+    });
+    expect(findings).toContainEqual(
+      expect.objectContaining({ variable: 'mean_bp', value: 60, trend: 'too few measurements' }),
+    );
+  });
+
   it('do not take sparse charting for anuria', () => {
     expect(findingOf('urine_output', { urine_output: [40, 40] })).toBeUndefined();
   });
