@@ -1,4 +1,4 @@
-import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import { LabelGuard } from './labels';
 
 /** A scrape must answer even while the database or the broker does not. */
@@ -28,16 +28,17 @@ function patient<Name extends string>(sampler: Sampler<Name>): () => Promise<rea
 }
 
 /** Makes the metrics of one registry, with bounded labels. */
-export class Instruments {
-  readonly registry = new Registry();
+export abstract class Instruments {
   private readonly guard = new LabelGuard();
 
-  counter<const Name extends string>(name: string, help: string, labelNames: readonly Name[]): Add<Name> {
+  constructor(private readonly registry: Registry) {}
+
+  protected counter<const Name extends string>(name: string, help: string, labelNames: readonly Name[]): Add<Name> {
     const counter = new Counter({ name, help, labelNames, registers: [this.registry] });
     return (labels, amount = 1) => counter.inc(this.guard.bound(labels), amount);
   }
 
-  histogram<const Name extends string>(
+  protected histogram<const Name extends string>(
     name: string,
     help: string,
     labelNames: readonly Name[],
@@ -48,7 +49,7 @@ export class Instruments {
   }
 
   /** A value that cannot be read is left out of the scrape, and never shown stale or as zero. */
-  gauge<const Name extends string>(name: string, help: string, labelNames: readonly Name[]): Watch<Name> {
+  protected gauge<const Name extends string>(name: string, help: string, labelNames: readonly Name[]): Watch<Name> {
     const sources = new Set<ReturnType<typeof patient<Name>>>();
     const collect = async (): Promise<void> => {
       const readings = await Promise.all([...sources].map((read) => read()));
