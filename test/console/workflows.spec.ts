@@ -76,7 +76,7 @@ describe('an ICU stay', () => {
     const { risk, tokens } = (await call(server.url, `/v1/deliberations/${id}`)).json;
     expect(parseFloat(await page.locator('.figure').textContent())).toBeCloseTo(risk * 100, 0);
     await sees('changed from low', card('The panel'));
-    await sees(`Because of ${MARKUP}`, card('Report'));
+    await sees(`Because of ${MARKUP}`, card("The panel's report"));
     await sees('“F999”, which does not exist');
     await sees(`${tokens.prompt.toLocaleString('en')} prompt`, card('Tokens per step'));
     expect(await card('Residual disagreement').getByRole('listitem').allTextContents()).toEqual([
@@ -85,7 +85,7 @@ describe('an ICU stay', () => {
     ]);
     expect(await card('Vitals and labs').locator('.cited').count()).toBeGreaterThan(0);
 
-    const citation = card('Report').locator('button.chip').first();
+    const citation = card("The panel's report").locator('button.chip').first();
     await citation.press('Enter');
     await sees('Source:', page.getByRole('dialog', { name: await citation.textContent() }));
     await page.keyboard.press('Escape');

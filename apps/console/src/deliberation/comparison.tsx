@@ -6,7 +6,7 @@ import { href } from '../router';
 import { Card, Notice, Table } from '../ui/elements';
 import { Await, NotYet } from '../ui/states';
 
-const MOST_CAUSES = 12;
+const MOST_UNFOLDED = 12;
 /** Shown first, and even where they are the same. */
 const KEY_FIELDS = ['risk', 'riskBand', 'panelVerdict', 'departments', 'diagnosis', 'answer', 'rounds', 'status'];
 const RISK_FIELDS = /^(risk|expertsRisk|experts)$/;
@@ -70,6 +70,29 @@ function Results({ diff }: { diff: Diff }): VNode {
   );
 }
 
+function Causes({ diff: { pinned, input, steps } }: { diff: Diff }): VNode {
+  const causes = [...pinned, ...input];
+  return (
+    <Card
+      title="What was changed"
+      aside={`${plural(steps.same.length, 'request')} unchanged, ${steps.changed.length} new`}
+    >
+      {causes.length === 0 ? (
+        <NotYet>Nothing: the same input and settings.</NotYet>
+      ) : (
+        <details open={causes.length <= MOST_UNFOLDED}>
+          <summary>{plural(causes.length, 'value')}</summary>
+          <Table label="Changes" head={['Input or setting', 'Original', 'Fork']}>
+            {causes.map(({ path, before, after }, index) => (
+              <Row key={index} name={path} before={show(before)} after={show(after)} changed />
+            ))}
+          </Table>
+        </details>
+      )}
+    </Card>
+  );
+}
+
 export function Comparison({
   original,
   fork,
@@ -79,40 +102,25 @@ export function Comparison({
   fork: string;
   version: number | undefined;
 }): VNode {
-  const loaded = useGet<Diff>(`deliberations/${original}/diff/${fork}`, version);
+  const loaded = useGet<Diff>(`deliberations/${original}/diff/${encodeURIComponent(fork)}`, version);
   return (
     <Await loaded={loaded}>
-      {(diff) => {
-        const causes = [...diff.pinned, ...diff.input];
-        const { same, changed } = diff.steps;
-        return (
-          <div class="stack differences">
-            {diff.after.error && (
-              <Notice tone="danger" title="The fork failed:">
-                {diff.after.error}
-              </Notice>
-            )}
-            <Card title="What was changed" aside={`${plural(same.length, 'request')} unchanged, ${changed.length} new`}>
-              {causes.length === 0 ? (
-                <NotYet>Nothing: the same input and settings.</NotYet>
-              ) : (
-                <Table label="Changes" head={['Input or setting', 'Original', 'Fork']}>
-                  {causes.slice(0, MOST_CAUSES).map(({ path, before, after }, index) => (
-                    <Row key={index} name={path} before={show(before)} after={show(after)} changed />
-                  ))}
-                </Table>
-              )}
-              {causes.length > MOST_CAUSES && <p class="muted small">And {causes.length - MOST_CAUSES} more.</p>}
-            </Card>
-            <Card
-              title={diff.result.length === 0 ? 'The result is the same' : 'What came of it'}
-              aside={<a href={href(['deliberations', fork])}>Open the fork</a>}
-            >
-              <Results diff={diff} />
-            </Card>
-          </div>
-        );
-      }}
+      {(diff) => (
+        <div class="stack differences">
+          {diff.after.error && (
+            <Notice tone="danger" title="The fork failed:">
+              {diff.after.error}
+            </Notice>
+          )}
+          <Card
+            title={diff.result.length === 0 ? 'The result is the same' : 'What came of it'}
+            aside={<a href={href(['deliberations', fork])}>Open the fork</a>}
+          >
+            <Results diff={diff} />
+          </Card>
+          <Causes diff={diff} />
+        </div>
+      )}
     </Await>
   );
 }

@@ -21,7 +21,7 @@ export function TokensCard({ events }: { events: readonly RecordedEvent[] }): VN
       </Card>
     );
   const total = (part: 'prompt' | 'completion'): string =>
-    formatCount(calls.reduce((sum, call) => sum + call[part], 0));
+    formatCount(calls.reduce((sum, call) => sum + (call.reused ? 0 : call[part]), 0));
   const bars = (
     <Bars
       bars={calls.map(({ step, attempt, rejected, reused, prompt, completion }) => ({

@@ -32,8 +32,8 @@ export function Verification({ report }: { report: VerifyReport }): VNode {
         across
         facts={{
           Events: formatCount(events),
-          'Derived again': formatCount(derived),
-          Erased: formatCount(erased),
+          'Deliberations derived again': formatCount(derived),
+          'Deliberations erased': formatCount(erased),
           'Not yet signed': formatCount(notCheckpointed),
           Checkpoints: formatCount(checkpoints),
           'Model runs repeated': rerun > 0 && formatCount(rerun),

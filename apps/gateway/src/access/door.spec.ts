@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { gatewaySettingsSchema } from '#operations/settings/gateway';
 import { scratchFolder } from '#test/data-folder';
@@ -61,11 +61,13 @@ describe('the door', () => {
     expect(statusAt(door, { ...headers, host: 'consilium.example' })).toBe(200);
   });
 
-  it('asks for keys from when the first is made, even if their file then goes', () => {
+  it('asks for keys from when the first is made, even if their file is then damaged or goes', () => {
     const { keys, open } = setUp();
     const door = open();
     keys.create('a', ['read']);
     expect(statusAt(door, {})).toBe(401);
+    writeFileSync(keys.file, 'damaged');
+    expect(statusAt(door, { authorization: 'Bearer any' })).toBe(503);
     rmSync(keys.file);
     expect(statusAt(door, {})).toBe(401);
   });

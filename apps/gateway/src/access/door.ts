@@ -64,9 +64,14 @@ export class Door {
   }
 
   identify(headers: IncomingHttpHeaders): Caller | undefined {
-    if (!this.needsKey) return LOCAL_CALLER;
-    const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
-    return key === undefined ? undefined : this.keys.identify(key);
+    try {
+      if (!this.needsKey) return LOCAL_CALLER;
+      const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+      return key === undefined ? undefined : this.keys.identify(key);
+    } catch {
+      // The cause names a path, which is no business of a caller who is not yet known.
+      throw new Refusal(503, 'The gateway cannot read its keys file. `consilium keys list` says why.');
+    }
   }
 
   /** Any web page can make a browser call loopback, directly or by pointing its own name there (DNS rebinding). */

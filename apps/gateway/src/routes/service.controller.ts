@@ -92,8 +92,8 @@ export class ServiceController {
   })
   session(@Req() { headers }: FastifyRequest): z.infer<typeof sessionSchema> {
     return {
-      needsKey: this.door.needsKey,
       caller: this.door.identify(headers),
+      needsKey: this.door.needsKey,
       maxBodyBytes: this.platform.settings.gateway.maxBodyBytes,
     };
   }

@@ -7,6 +7,7 @@ import { appendix } from './appendix';
 import { facts, html, utc, type Content, type Html } from './html';
 import { measurements } from './measurements';
 import { STYLE } from './style';
+import { typeset } from './typeset';
 
 /** As many characters of the report's type as fit across A4 or Letter. */
 const REPORT_WIDTH = 96;
@@ -51,7 +52,7 @@ async function article(platform: Platform, id: string): Promise<Html> {
     </article>`;
   }
   const { subject, workflow, forkOf, input, pins } = view.opening;
-  const report = platform.workflows.get(workflow).report(view, { color: false, width: REPORT_WIDTH });
+  const report = platform.workflows.get(workflow).report(view, { color: true, width: REPORT_WIDTH });
   return html`<article>
     ${masthead}
     <h1>Case ${subject.caseId}</h1>
@@ -60,7 +61,7 @@ async function article(platform: Platform, id: string): Promise<Html> {
     ${proof}
     ${view.reviews.map(({ decision, reviewer, time, note }) => notice(decision === 'agree' ? 'good' : 'warn', `${decision === 'agree' ? 'Agreed' : 'Overridden'} by ${reviewer}, ${utc(time)}.`, note))}
     <h2>Report</h2>
-    <pre>${report}</pre>
+    <pre>${typeset(report)}</pre>
     ${clinicalCaseSchema.safeParse(input).success && measurements(input as ClinicalCase)}
     <h2>What it depended on, by digest</h2>
     ${facts(Object.fromEntries(Object.entries(pins).map(([name, digest]) => [name, html`<code>${digest}</code>`])))}

@@ -22,6 +22,7 @@ pre { margin: 0; white-space: pre-wrap; }
 .notice { margin: 8pt 0; padding: 5pt 9pt; border: 1px solid #1c6b40; border-left-width: 4pt; }
 .notice.warn { border-color: #8a5200; }
 .notice.danger { border-color: #b3261e; }
+.bold { font-weight: 700; } .dim { color: #566573; } .red { color: #b3261e; } .green { color: #1c6b40; } .yellow { color: #8a5200; }
 .charts { display: grid; grid-template-columns: repeat(4, 1fr); gap: 6pt 10pt; }
 figure { margin: 0; font-size: 8pt; }
 figure svg { display: block; width: 100%; }

@@ -15,7 +15,7 @@ export function ReportCard({ state, warnings, onCite }: CitingProps & { warnings
     cited.has(id),
   );
   return (
-    <Card title="Report" aside={text !== undefined && !report && "The leader's draft"}>
+    <Card title="The panel's report" aside={text !== undefined && !report && "The leader's draft"}>
       {text === undefined ? (
         <NotYet>The leader has not reported yet.</NotYet>
       ) : (
