@@ -6,6 +6,7 @@ import { contentOf } from './io/content';
 import type { Row, Rows } from './io/delimited';
 import { type Document, documentsAt } from './io/documents';
 import { isObject, type JsonItem } from './io/json-values';
+import { Parquet } from './io/parquet';
 import { findField } from './meaning/fields';
 import { plainId } from './meaning/ids';
 import { isMissing, parseNumber } from './meaning/numbers';
@@ -179,9 +180,7 @@ async function* tablesOf(document: Document, labels: LabelTable): AsyncGenerator
     const { sheetsOf } = await import('./io/workbook.js');
     for await (const sheet of sheetsOf(document.members)) yield sheet.rows;
   } else if (document.kind === 'parquet') {
-    const { openParquet, parquetRows } = await import('./io/parquet.js');
-    const file = await openParquet(document.from, document.budget);
-    if (labels.score(file.columns) >= 3) yield parquetRows(file);
+    yield* Parquet.reading(document, (file) => (labels.score(file.names) >= 3 ? [file.rows()] : []));
   } else {
     const content = await contentOf(document.bytes, (cells) => labels.score(cells));
     if (content.kind === 'table') yield content.rows;

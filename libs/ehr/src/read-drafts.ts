@@ -17,8 +17,9 @@ import {
 import { scoreHeader } from './formats/table-header';
 import { Tables } from './formats/tables';
 import { contentOf } from './io/content';
-import type { Document } from './io/documents';
+import type { Document, Origin } from './io/documents';
 import { isObject, type JsonItem } from './io/json-values';
+import { Parquet } from './io/parquet';
 
 /** Files that come with data sets. They are skipped where a folder or an archive is read. */
 const COMPANION =
@@ -69,7 +70,8 @@ class Readers {
 
   async *read(document: Document): AsyncGenerator<Drafted> {
     if (document.kind === 'fault') throw document.error;
-    if (document.kind === 'parquet') return yield* this.readParquet(document);
+    if (document.kind === 'parquet')
+      return yield* Parquet.reading(document, (file) => this.readParquet(document, file));
     if (document.kind === 'workbook') return yield* this.readWorkbook(document);
     const content = await contentOf(document.bytes, (cells) => scoreHeader(cells, this.context));
     switch (content.kind) {
@@ -142,9 +144,7 @@ class Readers {
     for (const { name, error } of faults) this.context.notice(`Skipped a sheet of ${name}. ${error.message}`);
   }
 
-  private async *readParquet(document: Document & { kind: 'parquet' }): AsyncGenerator<Drafted> {
-    const { openParquet, parquetRows } = await import('./io/parquet.js');
-    const file = await openParquet(document.from, document.budget);
-    if (!(await this.meds.read(document.name, file))) yield* this.tables.read(document, parquetRows(file));
+  private async *readParquet(origin: Origin, file: Parquet): AsyncGenerator<Drafted> {
+    if (!(await this.meds.read(origin.name, file))) yield* this.tables.read(origin, file.rows());
   }
 }

@@ -105,8 +105,7 @@ export class FhirRecords implements Collector {
     const { notice, isFragment } = this.context;
     const skipped = [...this.skipped].map(([type, count]) => `${type} (${count})`);
     if (skipped.length > 0) notice(`FHIR: skipped resources of the types ${skipped.join(', ')}`);
-    if (this.outside > 0)
-      notice(`FHIR: left out ${plural(this.outside, 'value')} that belong to no stay that was read`);
+    if (this.outside > 0) notice(`FHIR: left out ${plural(this.outside, 'value')} outside every stay that was read`);
     if (isFragment && this.patients.size > 0) notice('A Patient names no stay: send it in a Bundle with its Encounter');
   }
 

@@ -41,7 +41,7 @@ type StoredEvent = [
   text: string | null,
 ];
 
-const LATEST_TIME = Date.UTC(9000, 0);
+const [EARLIEST_TIME, LATEST_TIME] = [Date.UTC(1700, 0), Date.UTC(9000, 0)];
 
 /** Reads the Medical Event Data Standard: one case for each ICU admission of each subject. */
 export class MedsEvents implements Collector {
@@ -54,15 +54,15 @@ export class MedsEvents implements Collector {
 
   /** False where the file is some other table. */
   async read(name: string, file: Parquet): Promise<boolean> {
-    const has = (column: string): boolean => file.columns.includes(column);
+    const has = (column: string): boolean => file.column(column) !== undefined;
     const subject = ['subject_id', 'patient_id'].find(has);
     if (has('prediction_time')) throw new NotCasesError('It holds MEDS labels, not cases. Pass it with --labels');
     if (!has('time') && (has('split') || has('parent_codes') || has('description')))
       throw new NotCasesError('It holds MEDS metadata');
     if (!subject || !has('time') || !has('code') || has('case_id')) return false;
-    if (!file.isTime('time')) throw new InputError('The MEDS column "time" must be a timestamp');
+    if (!file.column('time')?.isTime) throw new InputError('The MEDS column "time" must be a timestamp');
 
-    const source = { name, isZoned: file.isZoned('time'), isDamaged: true };
+    const source = { name, isZoned: file.column('time')?.isZoned === true, isDamaged: true };
     const index = this.files.push(source) - 1;
     const numeric = has('numeric_value') ? 'numeric_value' : 'value';
     const stayId = has('icustay_id') ? 'icustay_id' : 'stay_id';
@@ -88,7 +88,7 @@ export class MedsEvents implements Collector {
               : null;
         const text = kind === 'admission' ? stays[row] : (texts[row] ?? (typeof number === 'string' ? number : null));
         if (kind === 'other') continue;
-        const at = typeof time === 'number' && Math.abs(time) < LATEST_TIME ? time : null;
+        const at = typeof time === 'number' && time >= EARLIEST_TIME && time < LATEST_TIME ? time : null;
         this.bySubject.add(
           String(id),
           [

@@ -64,7 +64,6 @@ export class Tables implements Collector {
     if (episode && !episode.isSeries && timeColumns(header).length === 0) {
       header = { ...header, fields: { age: header.fields.age, sex: header.fields.sex }, variables: [], unknown: [] };
     } else checkHeader(header);
-    if (found.sample.length === 0) throw new NotTableError('The table has a header and no rows');
     if (isPhysionet(header, found.sample)) return yield* readPhysionet(header, found.body, origin.name, this.context);
 
     const unitsRow = found.sample[0] && isUnitsRow(header, found.sample[0]) ? found.sample[0] : undefined;
@@ -112,7 +111,7 @@ export class Tables implements Collector {
     const dates = [fields.time, fields.date, fields.admitted_at, fields.birth_date].filter((it) => it !== undefined);
     const readAs = [idAt, ...times, ...numbers];
     const repeatsHeader = (cells: readonly string[]): boolean => names.every((name, at) => (cells[at] ?? '') === name);
-    let previous = onlyId;
+    let previous: string | undefined;
     let homeless: StoredRow[] = [];
 
     for await (const batch of body) {
@@ -128,7 +127,7 @@ export class Tables implements Collector {
         for (const at of dates) seen.seeDate(cells[at]);
         const id = onlyId ?? plainId(cells[idAt] ?? '');
         // A row that names no case, or is no row at all, is reported with the case beside it.
-        const key = id && (cells.length > 1 || this.rows.has(id)) ? id : previous;
+        const key = id && (cells.length > 1 || id === onlyId || this.rows.has(id)) ? id : previous;
         if (key === undefined) {
           if (homeless.push([index, line, text]) > 1000) throw new InputError('The column of case ids is empty');
           continue;
@@ -138,7 +137,8 @@ export class Tables implements Collector {
         this.rows.add((previous = key), [index, line, text], text.length);
       }
     }
-    if (previous === undefined) throw new InputError('The table has no row with a case id');
+    if (homeless.length > 0) throw new InputError('The table has no row with a case id');
+    if (previous === undefined) throw new NotTableError('The table has a header and no rows');
   }
 
   *drain(): Generator<Drafted> {

@@ -80,13 +80,15 @@ export function looksLikeJson(head: string): boolean {
 /** Streams the values of JSON Lines, the items of one array, or documents that follow each other. */
 export function jsonValues(text: AsyncIterable<string>, head: string): AsyncIterable<JsonItem[]> {
   const [first = '', second = ''] = significantLines(head).map((line) => line.trim());
-  const opensDocument = first.startsWith('[') || (/^\{.*[[,]$|^\{$/.test(first) && !/^\{"case_?id"/i.test(second));
-  const isLines =
-    !opensDocument &&
-    (!first.startsWith('{') ||
-      second.startsWith('{') ||
-      (first.endsWith('}') && second !== '' && 'value' in parse(first, 1)));
+  const opensDocument = first.startsWith('[') || first === '{';
+  const isWhole = first.endsWith('}') && second !== '' && 'value' in parse(first, 1);
+  const isLines = !opensDocument && (isWhole || !first.startsWith('{') || startsLines(first, second));
   return isLines ? lineValues(text) : documentValues(text);
+}
+
+/** After a first line that is cut short, the second starts as the first did. Within a document it would not. */
+function startsLines(first: string, second: string): boolean {
+  return second.startsWith('{') && (!/[[,]$/.test(first) || second.startsWith(first.split(':', 1)[0] ?? ''));
 }
 
 async function* lineValues(text: AsyncIterable<string>): AsyncGenerator<JsonItem[]> {

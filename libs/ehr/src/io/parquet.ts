@@ -1,152 +1,122 @@
-import { open, stat } from 'node:fs/promises';
-import { brotliDecompressSync, gunzipSync } from 'node:zlib';
-import type { AsyncBuffer, Compressors } from 'hyparquet' with { 'resolution-mode': 'import' };
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { TooLargeError } from '#engine';
 import { damaged, type UnpackBudget } from './archives';
 import type { Row } from './delimited';
-import { LIMITS } from './limits';
+import type { Answer, Column, Layout, Question } from './parquet-worker';
 
 /** A row group is decoded whole, so its size bounds the memory. Arrow writes about a million rows to each. */
 const MOST_ROWS_IN_GROUP = 5_000_000;
-
-export interface Parquet {
-  readonly columns: readonly string[];
-  /** Each row group, as one array for each of the named columns. A column that the file lacks is empty. */
-  groups(
-    columns: readonly string[],
-  ): AsyncGenerator<{ firstRow: number; length: number; values: ArrayLike<unknown>[] }>;
-  isTime(column: string): boolean;
-  /** Whether the column's timestamps are instants, and not readings of a local clock. */
-  isZoned(column: string): boolean;
-}
-
-function randomAccess(from: string | Buffer, byteLength: number): AsyncBuffer {
-  return {
-    byteLength,
-    async slice(start, end = byteLength) {
-      if (!(start >= 0 && start <= end && end <= byteLength)) throw new Error('an offset lies outside the file');
-      const bytes = new Uint8Array(end - start);
-      if (typeof from !== 'string') from.copy(bytes, 0, start, end);
-      else {
-        const file = await open(from);
-        await file.read(bytes, 0, bytes.length, start).finally(() => file.close());
-      }
-      return bytes.buffer;
-    },
-  };
-}
-
-/** Timestamps come as epoch milliseconds. */
-export async function openParquet(from: string | Buffer, budget: UnpackBudget): Promise<Parquet> {
-  const [{ parquetMetadataAsync, parquetRead, parquetSchema, snappyUncompress }, zstd] = await Promise.all([
-    import('hyparquet'),
-    import('fzstd'),
-  ]);
-  const file = randomAccess(from, typeof from === 'string' ? (await stat(from)).size : from.length);
-  const metadata = await parquetMetadataAsync(file).catch((error: unknown) => {
-    throw damaged('Parquet', error);
-  });
-  const elements = new Map(parquetSchema(metadata).children.map(({ element }) => [element.name, element]));
-
-  const bounded =
-    (decompress: (input: Uint8Array, length: number) => Uint8Array) =>
-    (input: Uint8Array, length: number): Uint8Array => {
-      if (length > LIMITS.bufferedBytes) throw new TooLargeError('A page of the Parquet file is too large');
-      budget.spend(length);
-      return decompress(input, length);
-    };
-  const compressors: Compressors = {
-    SNAPPY: bounded((input, length) => {
-      const output = new Uint8Array(length);
-      snappyUncompress(input, output);
-      return output;
-    }),
-    GZIP: bounded((input, maxOutputLength) => new Uint8Array(gunzipSync(input, { maxOutputLength }))),
-    BROTLI: bounded((input, maxOutputLength) => new Uint8Array(brotliDecompressSync(input, { maxOutputLength }))),
-    ZSTD: bounded((input, length) => zstd.decompress(input, new Uint8Array(length))),
-  };
-  const parsers = {
-    timestampFromMilliseconds: (time: bigint) => Number(time),
-    timestampFromMicroseconds: (time: bigint) => Number(time / 1000n),
-    timestampFromNanoseconds: (time: bigint) => Number(time / 1_000_000n),
-    dateFromDays: (days: number) => days * 86_400_000,
-  };
-
-  async function column(name: string, rowStart: number, rowEnd: number): Promise<ArrayLike<unknown>> {
-    if (!elements.has(name)) return [];
-    const values = new Array<unknown>(rowEnd - rowStart);
-    const narrow = elements.get(name)?.type === 'FLOAT';
-    await parquetRead({
-      ...{ file, metadata, compressors, parsers, rowStart, rowEnd, columns: [name] },
-      onChunk({ columnData, rowStart: first }) {
-        for (let index = 0; index < columnData.length; index += 1) values[first - rowStart + index] = columnData[index];
-      },
-    });
-    return narrow ? values.map((value) => (typeof value === 'number' ? fromFloat32(value) : value)) : values;
-  }
-
-  return {
-    columns: [...elements.keys()],
-    isTime(name) {
-      const element = elements.get(name);
-      return (
-        /TIMESTAMP|DATE/.test(`${element?.logical_type?.type} ${element?.converted_type}`) || element?.type === 'INT96'
-      );
-    },
-    isZoned(name) {
-      const type = elements.get(name)?.logical_type;
-      return type?.type === 'TIMESTAMP' && type.isAdjustedToUTC;
-    },
-    async *groups(names) {
-      let firstRow = 0;
-      for (const group of metadata.row_groups) {
-        const length = Number(group.num_rows);
-        if (length > MOST_ROWS_IN_GROUP) {
-          throw new TooLargeError(`A row group has ${length} rows; the limit is ${MOST_ROWS_IN_GROUP}`);
-        }
-        const values: ArrayLike<unknown>[] = [];
-        try {
-          for (const name of names) values.push(await column(name, firstRow, firstRow + length));
-        } catch (error) {
-          throw damaged('Parquet', error);
-        }
-        yield { firstRow, length, values };
-        firstRow += length;
-      }
-    },
-  };
-}
-
-/** The shortest decimal that a 32-bit float stands for: 7.31, and not 7.309999942779541. */
-function fromFloat32(value: number): number {
-  if (Number.isInteger(value)) return value;
-  for (const digits of [6, 7, 8]) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return short;
-  }
-  return value;
-}
-
+const WORKER_HEAP_MB = 640;
+/** In CPU time, which a busy machine does not stretch. A sound file takes under a tenth of this. */
+const ALLOWANCE = { micros: 5_000_000, microsPerRow: 20 };
 const BATCH_ROWS = 4096;
 
-/** Any Parquet file as a table of text, with its column names as the first row. */
-export async function* parquetRows(file: Parquet): AsyncGenerator<Row[]> {
-  yield [{ line: 1, cells: file.columns }];
-  const writers = file.columns.map((name) => {
-    const [isTime, isZoned] = [file.isTime(name), file.isZoned(name)];
-    return (value: unknown): string => {
-      if (typeof value !== 'number')
-        return typeof value === 'object' || value === undefined ? '' : String(value).trim();
-      if (isTime) return Math.abs(value) < 8e15 ? new Date(value).toISOString().slice(0, isZoned ? undefined : -1) : '';
-      return String(value);
-    };
-  });
-  for await (const { firstRow, length, values } of file.groups(file.columns)) {
-    for (let start = 0; start < length; start += BATCH_ROWS) {
-      yield Array.from({ length: Math.min(BATCH_ROWS, length - start) }, (_, offset) => ({
-        line: firstRow + start + offset + 2,
-        cells: writers.map((write, column) => write(values[column]?.[start + offset])),
-      }));
+/** A thread cannot load TypeScript, so code that runs from source uses the built file. */
+const WORKER_FILE = __filename.endsWith('.ts')
+  ? join(__dirname, '../../../../dist/libs/ehr/src/io/parquet-worker.js')
+  : join(__dirname, 'parquet-worker.js');
+
+export interface RowGroup {
+  readonly firstRow: number;
+  readonly length: number;
+  /** One array for each column that was asked for. That of a column which the file lacks is empty. */
+  readonly values: readonly (readonly unknown[])[];
+}
+
+export class Parquet {
+  private layout: Layout = { columns: [], groupLengths: [] };
+
+  private constructor(
+    private readonly worker: Worker,
+    private readonly budget: UnpackBudget,
+  ) {}
+
+  /** Lends the open file to `read`, and closes it afterwards. */
+  static async *reading<Item>(
+    { from, budget }: { readonly from: string | Buffer; readonly budget: UnpackBudget },
+    read: (file: Parquet) => AsyncIterable<Item> | Iterable<Item>,
+  ): AsyncGenerator<Item> {
+    const worker = new Worker(WORKER_FILE, {
+      workerData: from,
+      resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+    });
+    // A question in flight hears of a fault by itself. One that comes later concerns nobody.
+    worker.on('error', () => undefined);
+    try {
+      const file = new Parquet(worker, budget);
+      file.layout = (await file.ask('layout', 0)) as Layout;
+      yield* read(file);
+    } finally {
+      await worker.terminate();
     }
   }
+
+  get names(): string[] {
+    return this.layout.columns.map(({ name }) => name);
+  }
+
+  column(name: string): Column | undefined {
+    return this.layout.columns.find((column) => column.name === name);
+  }
+
+  /** Timestamps come as epoch milliseconds. */
+  async *groups(names: readonly string[]): AsyncGenerator<RowGroup> {
+    let firstRow = 0;
+    for (const length of this.layout.groupLengths) {
+      if (!(length >= 0 && length <= MOST_ROWS_IN_GROUP)) {
+        throw new TooLargeError(`A row group has ${length} rows; the limit is ${MOST_ROWS_IN_GROUP}`);
+      }
+      // A run of equal values packs to nothing, so rows count as well as bytes.
+      this.budget.spend(length * names.length);
+      const values: unknown[][] = [];
+      for (const column of names) {
+        const question = { column, rowStart: firstRow, rowEnd: firstRow + length };
+        values.push(this.column(column) ? ((await this.ask(question, length)) as unknown[]) : []);
+      }
+      yield { firstRow, length, values };
+      firstRow += length;
+    }
+  }
+
+  /** The file as a table of text, with its column names as the first row. */
+  async *rows(): AsyncGenerator<Row[]> {
+    yield [{ line: 1, cells: this.names }];
+    const { columns } = this.layout;
+    for await (const { firstRow, length, values } of this.groups(this.names)) {
+      for (let start = 0; start < length; start += BATCH_ROWS) {
+        yield Array.from({ length: Math.min(BATCH_ROWS, length - start) }, (_, offset) => ({
+          line: firstRow + start + offset + 2,
+          cells: columns.map((column, index) => cellText(values[index]?.[start + offset], column)),
+        }));
+      }
+    }
+  }
+
+  private async ask(question: Question, rows: number): Promise<unknown> {
+    const { worker } = this;
+    const startedAt = process.cpuUsage();
+    let stopListening = (): void => undefined;
+    const answer = await new Promise<Answer>((resolve) => {
+      const fail = ({ message }: Error): void => resolve({ error: message });
+      const watchdog = setInterval(() => {
+        const isStuck = process.cpuUsage(startedAt).user > ALLOWANCE.micros + rows * ALLOWANCE.microsPerRow;
+        if (isStuck) resolve({ error: 'decoding it does not end' });
+      }, 250);
+      stopListening = () => {
+        clearInterval(watchdog);
+        worker.off('message', resolve).off('error', fail);
+      };
+      worker.on('message', resolve).on('error', fail).postMessage(question);
+    }).finally(() => stopListening());
+    if ('error' in answer) throw damaged('Parquet', answer.error);
+    this.budget.spend(answer.unpacked);
+    return answer.value;
+  }
+}
+
+function cellText(value: unknown, { isTime, isZoned }: Column): string {
+  if (typeof value === 'object' || value === undefined) return '';
+  if (typeof value !== 'number' || !isTime) return String(value).replaceAll('\0', '').trim();
+  return Math.abs(value) < 8e15 ? new Date(value).toISOString().slice(0, isZoned ? undefined : -1) : '';
 }

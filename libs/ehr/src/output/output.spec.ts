@@ -1,0 +1,65 @@
+import { Fhir } from 'fhir';
+import { csvLine, RESULT_CSV_HEADER, resultCsvLine } from './csv';
+import { resultToFhir } from './fhir';
+
+const result = {
+  ...{
+    caseId: '=a 17',
+    deliberationId: 'd1',
+    status: 'completed',
+    risk: 0.31,
+    riskSource: 'experts+report',
+    asOfHour: 47.6,
+  },
+  ...{ bundle: 'b1', panel: 'rules', experts: { adacare: 0.27, retain: 0.3 }, departments: ['renal', 'hepatic'] },
+  ...{ tokens: { prompt: 5, completion: 2 }, report: 'Line one,\n"two"', warnings: ['', 'w'] },
+};
+const context = { recordedAt: '2024-03-01T10:00:00.000Z' };
+
+describe('CSV', () => {
+  it('keeps text from running as a formula, and numbers as numbers', () => {
+    expect(csvLine(['=1+1', '+1', '-x', '@a', ' =b', '\tc', 'x;=y', '\x1b=z', -1.5, true, undefined])).toBe(
+      `'=1+1,'+1,'-x,'@a,' =b,"'\tc","x;=y",'=z,-1.5,true,`,
+    );
+  });
+
+  it('writes a result under its header', () => {
+    expect(RESULT_CSV_HEADER.split(',')).toHaveLength(18);
+    expect(resultCsvLine(result)).toBe(
+      `'=a 17,d1,completed,0.31,experts+report,47.6,b1,rules,,,adacare=0.27 | retain=0.3,renal | hepatic,,5,2, | w,,"Line one,\n""two"""`,
+    );
+  });
+});
+
+describe('FHIR', () => {
+  const validator = new Fhir();
+  const errors = (resource) =>
+    validator
+      .validate(resource, { errorOnUnexpected: true })
+      .messages.filter(({ severity }) => /error|fatal/.test(String(severity)));
+
+  it.each([
+    ['a result', result, context],
+    ['a result with ids', result, { ...context, patientId: 'p1', encounterId: 'not an id!' }],
+    ['a rejection', { caseId: 'a', status: 'rejected', error: 'no observations' }, context],
+  ])('writes %s that an independent R4 validator accepts', (_name, written, given) => {
+    const bundle: any = resultToFhir(written, given);
+    for (const resource of [bundle, ...bundle.entry.map((entry) => entry.resource)])
+      expect(errors(resource)).toEqual([]);
+  });
+
+  it('is checked by a validator that can fail', () => {
+    const { subject, ...assessment } = (resultToFhir(result, context) as any).entry[0].resource;
+    expect(errors(assessment)).not.toEqual([]);
+    expect(errors({ ...assessment, subject, status: 'done' })).not.toEqual([]);
+  });
+
+  it('states the risk with its scale, and ties the Provenance to it', () => {
+    const [assessment, provenance] = (resultToFhir(result, { ...context, patientId: 'p1' }) as any).entry;
+    expect(assessment.resource).toMatchObject({
+      subject: { reference: 'Patient/p1' },
+      prediction: [{ probabilityDecimal: 0.31, rationale: expect.stringContaining('from 0 to 1') }],
+    });
+    expect(provenance.resource.target[0].reference).toBe(assessment.fullUrl);
+  });
+});
