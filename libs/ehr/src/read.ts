@@ -92,12 +92,17 @@ function refusal({ place, cause, tooLarge }: Rejection): InputError {
   );
 }
 
+function refuseCrowd(count: number): void {
+  if (count > LIMITS.casesPerMessage)
+    throw new TooLargeError(`The message holds more than ${LIMITS.casesPerMessage} cases or fragments`);
+}
+
 /** Reads one message from a topic or an HTTP body. It is taken whole or not at all: any fault throws `InputError`. */
 export async function readMessage(bytes: Uint8Array, options: InputOptions = {}): Promise<ClinicalCase[]> {
   const cases: ClinicalCase[] = [];
   for await (const outcome of casesOf(messageDocuments(bytes), 'message', options)) {
     if ('rejected' in outcome) throw refusal(outcome.rejected);
-    cases.push(outcome.case);
+    refuseCrowd(cases.push(outcome.case));
   }
   return cases;
 }
@@ -109,7 +114,7 @@ export async function readFragments(bytes: Uint8Array, options: InputOptions = {
   const context = { ...contextOf(options), isFragment: true, notice: (text: string) => notices.push(text) };
   for await (const drafted of readDrafts(messageDocuments(bytes), context)) {
     if ('rejected' in drafted) throw refusal(drafted.rejected);
-    drafts.push(drafted.draft);
+    refuseCrowd(drafts.push(drafted.draft));
   }
   if (drafts.length === 0) throw new InputError(['The message says nothing about any stay', ...notices].join('. '));
   return drafts;

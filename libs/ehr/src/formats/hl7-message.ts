@@ -6,7 +6,7 @@ import { exactMoment, parseTime } from '../meaning/times';
 import type { Draft, Entry } from '../pure/draft';
 import { quote } from '../pure/notes';
 import { findCoded } from './coded-term';
-import type { Segment } from './hl7-segment';
+import { MOST_REPETITIONS, type Segment } from './hl7-segment';
 import { addObservation, statusOf } from './observation-row';
 import type { ReadContext } from './reader';
 
@@ -127,8 +127,12 @@ class PatientReader {
     // Senders often forget to escape the caret in 10^3/uL.
     const unit = /^x?10$/i.test(result.get(6)) ? `10*${result.get(6, 2)}` : result.get(6) || result.get(6, 2);
 
+    const values = result.repetitions(5);
+    if (typeof term === 'object' && values.length > MOST_REPETITIONS) {
+      return void entries.push(unreadable(where, `it has more than ${MOST_REPETITIONS} values`));
+    }
     const from = entries.length;
-    for (const parts of result.repetitions(5)) {
+    for (const parts of values) {
       const label = (): string | undefined =>
         parts.find((part) => typeof term === 'object' && readLabel(term.variable, part));
       const value =

@@ -14,6 +14,10 @@ export function delimitersOf(header: string): Delimiters {
   return { field, component, repetition, escape, subcomponent };
 }
 
+const MOST_FIELDS = 60;
+/** More values than this in one field are a waveform. */
+export const MOST_REPETITIONS = 5;
+
 /** One segment of an HL7 v2 message. Fields and components are numbered as in the standard, from 1. */
 export class Segment {
   readonly name: string;
@@ -23,7 +27,7 @@ export class Segment {
     text: string,
     private readonly delimiters: Delimiters,
   ) {
-    this.fields = text.split(delimiters.field);
+    this.fields = text.split(delimiters.field, MOST_FIELDS);
     this.name = this.fields[0] ?? '';
     // MSH-1 is the separator itself.
     if (this.name === 'MSH') this.fields.splice(1, 0, delimiters.field);
@@ -38,8 +42,10 @@ export class Segment {
   repetitions(field: number): string[][] {
     const { repetition, component, subcomponent } = this.delimiters;
     return (this.fields[field] ?? '')
-      .split(repetition)
-      .map((one) => one.split(component).map((text) => this.unescape(text.split(subcomponent, 1)[0] ?? '')));
+      .split(repetition, MOST_REPETITIONS + 1)
+      .map((one) =>
+        one.split(component, MOST_FIELDS).map((text) => this.unescape(text.split(subcomponent, 1)[0] ?? '')),
+      );
   }
 
   private unescape(written: string): string {

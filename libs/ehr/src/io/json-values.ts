@@ -6,7 +6,8 @@ import { linesOf } from './text';
 
 export type JsonItem = { readonly line: number } & ({ readonly value: unknown } | { readonly fault: string });
 
-const STRING = /"(?:[^"\\\n]|\\.){0,4096}"/.source;
+/** The closing quote is optional, so that a match never backtracks. */
+const STRING = /"(?:[^"\\\n]+|\\.)*"?/.source;
 const SLIPS = new RegExp(`${STRING}|//[^\\n]*|-?\\b(?:NaN|Infinity)\\b|,(?=\\s{0,200}[\\]}])`, 'g');
 
 /** Also reads what Python and people write for JSON: `NaN`, comments and trailing commas. */

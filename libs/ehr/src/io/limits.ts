@@ -3,6 +3,7 @@ const MIB = 2 ** 20;
 /** Past any of these the input is refused. docs/input-formats.md states them. */
 export const LIMITS = {
   messageBytes: 16 * MIB,
+  casesPerMessage: 10_000,
   lineCharacters: MIB,
   jsonCharacters: 64 * MIB,
   jsonDepth: 64,

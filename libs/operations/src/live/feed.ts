@@ -8,6 +8,7 @@ import type { StayState } from './stay-state';
 
 /** A message a minute for two weeks. */
 const MOST_FRAGMENTS = 20_000;
+const MOST_VALUES = 200_000;
 
 export interface AcceptedStay {
   readonly caseId: string;
@@ -58,7 +59,11 @@ export function admit(
   if (fragments.length + fresh.length > MOST_FRAGMENTS) {
     throw new TooLargeError(`The stay already has ${fragments.length} fragments; the limit is ${MOST_FRAGMENTS}`);
   }
-  requireOneStay([...fragments, ...fresh].map(({ draft }) => draft));
+  const all = [...fragments, ...fresh].map(({ draft }) => draft);
+  if (all.reduce((sum, { entries }) => sum + entries.length, 0) > MOST_VALUES) {
+    throw new TooLargeError(`The stay would have more than ${MOST_VALUES} values`);
+  }
+  requireOneStay(all);
   return fresh.map((data) => ({ type: 'stay.fragment.received', data }));
 }
 
