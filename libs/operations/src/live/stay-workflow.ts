@@ -44,7 +44,7 @@ export const stayWorkflow: Workflow<StayState, StayEvent, StayInput> = {
     return task ? [{ key: `plan/${number}`, stage, decide: () => [{ type: 'stay.task.planned', data: task }] }] : [];
   },
   summarize: ({ fragments, deliberations, assessed }) => ({
-    headline: `${fragments.length} fragments, ${deliberations.length} deliberated`,
+    headline: `fragments: ${fragments.length}, deliberations: ${deliberations.length}`,
     risk: assessed?.risk,
   }),
 };

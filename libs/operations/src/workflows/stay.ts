@@ -48,7 +48,7 @@ export const registration: WorkflowRegistration<StayState, StayOptions, StayInpu
     const { assessed } = state;
     const tenths = (value: number): string => value.toFixed(1);
     return [
-      `Live stay ${state.input.caseId}: ${stay}, ${fragments} fragments${hour === undefined ? '' : `, up to hour ${tenths(hour)}`}`,
+      `Live stay ${state.input.caseId}: ${stay}, ${fragments} fragment${fragments === 1 ? '' : 's'}${hour === undefined ? '' : `, up to hour ${tenths(hour)}`}`,
       ...(assessed
         ? [`Experts' risk at hour ${tenths(assessed.hour)}: ${tenths(assessed.risk * 100)}% (${assessed.band})`]
         : []),
