@@ -10,6 +10,7 @@ import { dataset } from '#test/datasets';
 import { readMedquad } from './medquad';
 import { measureQuality } from './quality';
 import { measureIndexing, measureLatency } from './speed';
+import { cpuTime, wallTime } from './stopwatch';
 
 const { values: flags } = parseArgs({
   options: {
@@ -21,9 +22,11 @@ const { values: flags } = parseArgs({
     reranked: { type: 'string', default: '150' },
     only: { type: 'string', default: 'embedded,elasticsearch,indexing,latency' },
     keep: { type: 'string' },
+    cpu: { type: 'boolean', default: false },
   },
 });
 
+const watch = flags.cpu ? cpuTime : wallTime;
 const CORPUS = 'medquad';
 const scratch = mkdtempSync(join(tmpdir(), 'consilium-retrieval-'));
 
@@ -73,8 +76,9 @@ async function main(): Promise<void> {
   await withBase(scratch, {}, async (base) => {
     const { pin, problem } = await base.models.chooseEncoder(flags.encoder);
     if (!pin) return console.log(`Speed was not measured: ${problem ?? 'there is no encoder'}.`);
-    if (wanted.includes('indexing')) await measureIndexing(base, pin, await readMedquad(flags.medquad, flags.part));
-    if (wanted.includes('latency')) await measureLatency(base, await readMedquad(flags.medquad, ''));
+    if (wanted.includes('indexing'))
+      await measureIndexing(base, pin, await readMedquad(flags.medquad, flags.part), watch);
+    if (wanted.includes('latency')) await measureLatency(base, await readMedquad(flags.medquad, ''), watch);
   });
 }
 

@@ -5,18 +5,18 @@ import { quantile } from '#evaluation/pure';
 import type { KnowledgeBase } from '#knowledge';
 import type { EncoderPin } from '#knowledge/pure';
 import type { Collection } from './medquad';
+import type { Stopwatch } from './stopwatch';
 
 const QUERIES = 300;
 const quiet = (): void => undefined;
 
-async function seconds(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-
 /** Compares indexing, from chunks to stored vectors, with onnxruntime alone on ready-made tensors. One thread each. */
-export async function measureIndexing(base: KnowledgeBase, pin: EncoderPin, { files }: Collection): Promise<void> {
+export async function measureIndexing(
+  base: KnowledgeBase,
+  pin: EncoderPin,
+  { files }: Collection,
+  seconds: Stopwatch,
+): Promise<void> {
   const corpus = (await base.editor.addText('indexing', files, quiet)).corpus!;
   const indexing = await seconds(() => base.editor.fillVectors(corpus));
 
@@ -43,7 +43,11 @@ export async function measureIndexing(base: KnowledgeBase, pin: EncoderPin, { fi
  * Times distinct hybrid queries, their encoding included, over the whole collection. The passages'
  * vectors are random: an exact scan costs the same whatever they hold, and real ones take half an hour.
  */
-export async function measureLatency(base: KnowledgeBase, { files, questions }: Collection): Promise<void> {
+export async function measureLatency(
+  base: KnowledgeBase,
+  { files, questions }: Collection,
+  seconds: Stopwatch,
+): Promise<void> {
   const reading = await seconds(() => base.editor.addText('latency', files, quiet));
   const corpus = (await base.store.list()).find(({ name }) => name === 'latency')!;
   console.log(`all of MedQuAD, ${corpus.passages} passages: searchable by keyword after ${reading.toFixed(1)} s`);

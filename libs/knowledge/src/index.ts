@@ -1,9 +1,7 @@
 export type { SourceFile } from './documents/document';
 export { parseMedquad } from './documents/medquad';
 export { isDocumentName } from './documents/read-documents';
-export { decodeText } from './documents/decode-text';
 export { KnowledgeBase } from './knowledge-base';
-export { encoderName } from './models/choose-encoder';
 export type { Progress } from './progress';
 export type { CorpusSummary } from './stores/corpus-store';
 export { openStore } from './stores/open-store';

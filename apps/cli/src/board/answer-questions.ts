@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { type BoardOptions, type Mode, MODES, PAPER_KNOWLEDGE } from '#board';
+import { type BoardOptions, type BoardPins, type Mode, MODES, PAPER_KNOWLEDGE } from '#board';
 import { UsageError } from '#engine';
 import { STARTER_CORPUS } from '#knowledge/pure';
 import type { Platform, SettingsFlags } from '#operations';
@@ -86,9 +86,12 @@ async function rate(platform: Platform, items: readonly ExamItem[]): Promise<{ i
 }
 
 /** Says how the search falls short. A preset cannot change how a corpus was indexed, so that may differ from the paper. */
-async function warnOfSearch(platform: Platform, preset: string | undefined): Promise<void> {
+async function warnOfSearch(platform: Platform, mode: Mode, preset: string | undefined): Promise<void> {
   const base = await platform.use(knowledge);
-  const { corpora, encoder, warnings } = await base.pin(platform.options<BoardOptions>('board').corpora);
+  const pinned = await platform.workflows
+    .get('board')
+    .pin({ ...platform.options<BoardOptions>('board'), mode }, platform);
+  const { corpora, encoder, warnings } = (pinned as BoardPins).corpus!;
   for (const warning of warnings) warn(`warning: ${warning}`);
   if (corpora.every(({ name }) => name === STARTER_CORPUS)) {
     warn("warning: only the starter notes on intensive care are searched. Add a textbook with 'consilium corpus add'.");
@@ -143,7 +146,8 @@ export async function answerQuestions(paths: readonly string[], flags: AnswerFla
       process.exitCode = 1;
     }
     if (items.length === 0) return;
-    if (modes.some((mode) => mode !== 'base')) await warnOfSearch(platform, flags.preset);
+    const searching = modes.find((mode) => mode !== 'base');
+    if (searching) await warnOfSearch(platform, searching, flags.preset);
 
     let modelLabelled = 0;
     const showsReport = flags.format === 'table' && items.length > 1;

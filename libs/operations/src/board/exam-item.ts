@@ -39,6 +39,7 @@ function first(fields: Fields, ...names: readonly string[]): string | undefined 
 /** In MedQA, many a last option ends in a line with a stray quotation mark. */
 const optionText = (value: unknown): string => textOf(value).replace(/\s*\n\s*"$/, '');
 const bareLabel = (label: string): string => label.replace(/^\(|[.):]$/g, '');
+const tagOf = (text?: string): string | undefined => text?.normalize('NFKC').toLowerCase().replace(/\.$/, '');
 const comparable = (text: string): string => optionText(text).replace(/\s+/g, ' ').toLowerCase();
 
 function optionsOf(fields: Fields): Option[] {
@@ -87,8 +88,8 @@ function labelsOf(fields: Fields): Pick<ExamItem, 'labels' | 'warnings'> {
   const category = first(fields, 'category');
   const specialty = first(fields, 'specialty') ?? first(fieldsOf(fields.get('patient')), 'gptspecialty');
   const labels: Labels = {
-    specialty: (specialty ?? (isNeurologyExam ? 'neurology' : category))?.toLowerCase(),
-    subspecialty: (first(fields, 'subspecialty') ?? (isNeurologyExam ? category : undefined))?.toLowerCase(),
+    specialty: tagOf(specialty ?? (isNeurologyExam ? 'neurology' : category)),
+    subspecialty: tagOf(first(fields, 'subspecialty') ?? (isNeurologyExam ? category : undefined)),
   };
   const warnings: string[] = [];
   for (const dimension of DIMENSIONS) {

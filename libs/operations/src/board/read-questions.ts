@@ -2,9 +2,8 @@ import { basename } from 'node:path';
 import { Readable } from 'node:stream';
 import { parse } from 'csv-parse/sync';
 import type { Question } from '#board';
-import { contentOf, documentsAt, findSeparator, readAll } from '#ehr';
+import { contentOf, decodeText, documentsAt, findSeparator, readAll } from '#ehr';
 import { digestOf, InputError, messageOf } from '#engine';
-import { decodeText } from '#knowledge';
 import { type ExamItem, examItemOf, fieldName, type Fields, fieldsOf, idOf, letter } from './exam-item';
 
 export interface RejectedQuestion {
@@ -61,7 +60,7 @@ function strictRows(text: string): Row[] | undefined {
 }
 
 async function tableEntries(bytes: Buffer, lenientRows: AsyncIterable<readonly Row[]>): Promise<Entry[]> {
-  const strict = strictRows(decodeText(bytes));
+  const strict = strictRows(decodeText(bytes).replaceAll('\0', ''));
   const all = strict ?? [];
   if (!strict) for await (const batch of lenientRows) all.push(...batch);
   const rows = all.filter(({ cells }) => cells.some(Boolean) && !/^sep=/i.test(cells[0] ?? ''));
