@@ -23,6 +23,11 @@ class TreesRecipe:
     partial_weight: float
 
 
+def unknown_as_nan(summaries: Floats) -> Floats:
+    """LightGBM's own `zero_as_missing` fails an internal check now and then when `extra_trees` is on."""
+    return np.where(summaries == 0, np.float32(np.nan), summaries)
+
+
 def fit_forest(cohort: Cohort, rows: Rows, recipe: TreesRecipe, seed: int) -> lightgbm.Booster:
     random = np.random.default_rng(seed)
     features = cohort.summary[rows, cohort.draw_views(len(rows), 0, random)]
@@ -42,14 +47,13 @@ def fit_forest(cohort: Cohort, rows: Rows, recipe: TreesRecipe, seed: int) -> li
         "bagging_freq": 1,
         "lambda_l2": 5,
         "max_bin": 31,
-        "zero_as_missing": True,
         "seed": seed,
         "deterministic": True,
         "force_col_wise": True,
         "num_threads": 1,
         "verbose": -1,
     }
-    return lightgbm.train(parameters, lightgbm.Dataset(features, labels, weight=weights), recipe.rounds)
+    return lightgbm.train(parameters, lightgbm.Dataset(unknown_as_nan(features), labels, weight=weights), recipe.rounds)
 
 
 def float32_at_most(threshold: float) -> np.float32:
@@ -59,7 +63,7 @@ def float32_at_most(threshold: float) -> np.float32:
 
 
 def zero_goes_left(split: dict[str, Any]) -> bool:
-    return bool(split["default_left"] if split["missing_type"] == "Zero" else split["threshold"] >= 0)
+    return bool(split["default_left"] if split["missing_type"] == "NaN" else split["threshold"] >= 0)
 
 
 @dataclass
@@ -142,6 +146,6 @@ class Trees:
 
 
 def predict_forests(forests: list[lightgbm.Booster], summaries: Floats) -> Floats:
-    logits = [np.asarray(forest.predict(summaries, raw_score=True, num_threads=1)) for forest in forests]
+    logits = [np.asarray(forest.predict(unknown_as_nan(summaries), raw_score=True, num_threads=1)) for forest in forests]
     mean: Floats = np.mean(logits, 0).astype(np.float32)
     return mean

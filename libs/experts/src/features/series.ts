@@ -30,13 +30,13 @@ const WINDOWS = [
 /** A monitor sends vital signs and settings all the time, so how often they were charted is never a feature. */
 export const STATISTICS_BY_KIND: Readonly<Record<SeriesKind, readonly StatisticName[]>> = {
   vital: [...LEVELS, ...WINDOWS],
-  score: [...LEVELS, ...WINDOWS, 'blocks'],
+  score: [...LEVELS, ...WINDOWS, 'count'],
   setting: [...LEVELS, 'lastDayMean', 'lastShiftMean', 'present', 'hoursSince'],
   lab: [...LEVELS, 'count', 'hoursSince'],
   // prettier-ignore
   amount: [
     'rate', 'firstDayRate', 'lastDayRate', 'lastShiftRate', 'mean', 'recentMean', 'max', 'slope', 'deviation',
-    'lastDayMin', 'lastDayMax', 'lastDayMean', 'lastShiftMean', 'blocks', 'hoursSince',
+    'lastDayMin', 'lastDayMax', 'lastDayMean', 'lastShiftMean', 'count', 'hoursSince',
   ],
   flag: ['present', 'hoursSince', 'span'],
   body: ['first', 'last', 'change'],

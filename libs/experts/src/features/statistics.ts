@@ -5,7 +5,6 @@ type Statistic = (hourly: Hourly) => number;
 
 const RECENCY_HALF_LIFE_HOURS = 8;
 const RECENCY_DECAY = 0.5 ** (1 / RECENCY_HALF_LIFE_HOURS);
-const BLOCK_HOURS = 4;
 
 function fold(hourly: Hourly, combine: (left: number, right: number) => number): number {
   let result = NaN;
@@ -58,14 +57,6 @@ function slope(hourly: Hourly): number {
   return n > 1 ? (products - (hours * values) / n) / (squares - (hours * hours) / n + 50) : NaN;
 }
 
-function measuredBlocks(hourly: Hourly): number {
-  let blocks = 0;
-  for (let end = hourly.length; end > 0; end -= BLOCK_HOURS) {
-    if (count(hourly.subarray(Math.max(0, end - BLOCK_HOURS), end))) blocks++;
-  }
-  return blocks;
-}
-
 const overLast =
   (hours: number, statistic: Statistic): Statistic =>
   (hourly) =>
@@ -103,10 +94,9 @@ export const STATISTICS = {
   lastShiftRate: overLast(8, rate),
   present: () => 1,
   count: (hourly) => Math.log1p(count(hourly)),
-  blocks: (hourly) => Math.log1p(measuredBlocks(hourly)),
 } satisfies Record<string, Statistic>;
 
 export type StatisticName = keyof typeof STATISTICS;
 
 /** These tell how much was measured. They are not rescaled, so that zero means "nothing". */
-export const PRESENCE_STATISTICS: ReadonlySet<StatisticName> = new Set(['present', 'count', 'blocks']);
+export const PRESENCE_STATISTICS: ReadonlySet<StatisticName> = new Set(['present', 'count']);

@@ -35,7 +35,7 @@ const narrow = {
 };
 
 const trees = {
-  forests: 4,
+  forests: 5,
   rounds: 1100,
   learningRate: 0.03,
   leaves: 7,
@@ -54,11 +54,11 @@ const standard: Recipe = {
   folds: 5,
   shares: { test: 0.1, fusion: 0 },
   experts: {
-    adacare: { weight: 0.2, settings: { ...narrow, width: 16, embedding: 48, dropout: 0.3 } },
-    mcgru: { weight: 0.05, settings: { ...narrow, width: 36, embedding: 32 } },
-    retain: { weight: 0.05, settings: { ...narrow, width: 32, embedding: 32 } },
-    trees: { weight: 0.35, settings: trees },
-    kernel: { weight: 0.35, settings: { bandwidth: 0.25, sharpness: 4, amplitude: 8 } },
+    adacare: { weight: 0.15, settings: { ...narrow, width: 16, embedding: 48, dropout: 0.3 } },
+    mcgru: { weight: 0.03, settings: { ...narrow, width: 36, embedding: 32 } },
+    retain: { weight: 0.08, settings: { ...narrow, width: 32, embedding: 32, weightDecay: 0.6 } },
+    trees: { weight: 0.37, settings: trees },
+    kernel: { weight: 0.37, settings: { bandwidth: 0.25, sharpness: 4, amplitude: 8 } },
   },
 };
 

@@ -12,7 +12,7 @@ import {
   type TrainedExperts,
   trainExperts,
 } from '#experts';
-import { type MortalitySettings, RULES_PANEL, rulesFusionInput, variantOf } from '#mortality';
+import { expertsRequest, type MortalitySettings, RULES_PANEL, rulesFusionInput, variantOf } from '#mortality';
 import type { Platform } from '../platform';
 import { pinReportEncoder } from '../resources/knowledge';
 import { embedReports, type LabelledReport } from './head-examples';
@@ -50,10 +50,8 @@ async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ coho
   return { cohort: { ...cohort, test: [...cohort.test, ...test.stays] }, rejected: own.rejected + test.rejected };
 }
 
-const unlessEmpty = (names: readonly string[]): readonly string[] | undefined => (names.length ? names : undefined);
-
 /** Lets the rules panel sit on each stay, with the evidence of experts that never saw it. */
-export async function rulesReports(
+async function rulesReports(
   cohort: Cohort,
   { bundle, outOfFold }: TrainedExperts,
   settings: MortalitySettings,
@@ -61,11 +59,7 @@ export async function rulesReports(
 ): Promise<{ examples: LabelledReport[]; test: LabelledReport[] }> {
   const stays = [...cohort.experts, ...cohort.test];
   const deliberate = async ([index, labelled]: [number, LabelledStay]): Promise<LabelledReport> => {
-    const request = {
-      attachment: labelled.stay,
-      experts: unlessEmpty(settings.experts),
-      variables: unlessEmpty(settings.variables),
-    };
+    const request = expertsRequest(labelled.stay, { settings, bundle: bundle.summary });
     const experts = await (outOfFold[index] ?? bundle.assessor).assess(request);
     const { id, died } = patientOf(labelled);
     return { patient: id, died, ...rulesFusionInput(labelled.stay, experts, bundle.summary, settings) };
