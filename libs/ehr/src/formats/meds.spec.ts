@@ -52,3 +52,14 @@ it("asks for a site's admission code, and takes it from a mapping", async () => 
   const mapping = parseMapping({ icu: ['UNIT_ENTRY'], variables: { 'VITAL//puls': 'heart_rate' } });
   expect(valuesOf(await readOne(file, { mapping }))).toEqual(['heart_rate@1=80']);
 });
+
+it('refuses a damaged file on which the decoder would loop for ever', async () => {
+  const file = meds([
+    [1, '2150-01-01', 'ICU_ADMISSION'],
+    [1, '2150-01-02', 'LAB//220045//bpm', 80],
+  ]);
+  file[38] = 0;
+  expect((await readInput(file)).rejected).toMatchObject([
+    { cause: expect.stringContaining('Parquet data is damaged') },
+  ]);
+});

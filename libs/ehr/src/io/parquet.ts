@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { TooLargeError } from '#engine';
+import { InputError, TooLargeError } from '#engine';
 import { damaged, type UnpackBudget } from './archives';
 import type { Row } from './delimited';
 import type { Answer, Column, Layout, Question } from './parquet-worker';
@@ -9,7 +9,7 @@ import type { Answer, Column, Layout, Question } from './parquet-worker';
 const MOST_ROWS_IN_GROUP = 5_000_000;
 const WORKER_HEAP_MB = 640;
 /** In CPU time, which a busy machine does not stretch. A sound file takes under a tenth of this. */
-const ALLOWANCE = { micros: 5_000_000, microsPerRow: 20 };
+const ALLOWANCE = { micros: 3_000_000, microsPerRow: 20 };
 const BATCH_ROWS = 4096;
 
 /** A thread cannot load TypeScript, so code that runs from source uses the built file. */
@@ -109,6 +109,9 @@ export class Parquet {
       };
       worker.on('message', resolve).on('error', fail).postMessage(question);
     }).finally(() => stopListening());
+    if ('error' in answer && answer.error.includes('unsupported compression')) {
+      throw new InputError('Its compression is not supported. Write it with Snappy, zstd, gzip or Brotli');
+    }
     if ('error' in answer) throw damaged('Parquet', answer.error);
     this.budget.spend(answer.unpacked);
     return answer.value;

@@ -19,8 +19,7 @@ const NAMES = {
   birth_date: 'date of birth, dob',
   sex: 'gender',
   care_unit: 'icu type, first careunit, icu, ward',
-  admitted_at:
-    'admitted, intime, icu admission, icu admission time, admission time, admission date, admission, admittime',
+  admitted_at: 'admitted, intime, icu admission, icu admission time, admission time, admission date, admission',
 } as const;
 
 export type Field = keyof typeof NAMES;
