@@ -146,6 +146,8 @@ class Trees:
 
 
 def predict_forests(forests: list[lightgbm.Booster], summaries: Floats) -> Floats:
-    logits = [np.asarray(forest.predict(unknown_as_nan(summaries), raw_score=True, num_threads=1)) for forest in forests]
+    logits = [
+        np.asarray(forest.predict(unknown_as_nan(summaries), raw_score=True, num_threads=1)) for forest in forests
+    ]
     mean: Floats = np.mean(logits, 0).astype(np.float32)
     return mean

@@ -14,7 +14,7 @@ export type ExpertName = (typeof EXPERT_NAMES)[number];
 export const TREES_FILE = 'trees.json';
 export const modelFile = (name: ExpertName): string => `${name}.onnx`;
 
-const inputOf = (name: ExpertName): 'sequence' | 'summary' =>
+export const inputOf = (name: ExpertName): 'sequence' | 'summary' =>
   name === 'trees' || name === 'kernel' ? 'summary' : 'sequence';
 
 /** Pairs of coalitions for each stay. The benchmark in test/bench gives the error that this leaves. */

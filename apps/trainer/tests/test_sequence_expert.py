@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+import torch
+from onnx.reference import ReferenceEvaluator
+
+from consilium_trainer.export import export_network
+from consilium_trainer.networks import MultiChannelGru
+from consilium_trainer.sequence_expert import NetworkRecipe, align, average_precision, fit_network
+
+TRAIN, HELD = np.arange(450), np.arange(450, 600)
+RECIPE = NetworkRecipe("adacare", 8, 8, epochs=6, batch=32, learning_rate=0.02, weight_decay=0.1, column_dropout=0.1)
+
+
+@pytest.fixture(scope="module", params=["adacare", "mcgru", "retain"])
+def expert(request, cohort):
+    return fit_network(cohort, TRAIN, replace(RECIPE, architecture=request.param), 0, "cpu")
+
+
+def test_learns(expert, cohort):
+    logits, _ = expert.predict(cohort.sequence[HELD, 0])
+    assert average_precision(cohort.died[HELD], logits.numpy()) > 1.5 * cohort.died.mean()
+
+
+def test_reads_earlier_steps_and_no_neighbour(expert, cohort):
+    stays = cohort.sequence[:5, 0]
+    together, _ = expert.predict(stays)
+    torch.testing.assert_close(expert.predict(stays[3:4])[0], together[3:4])
+    changed = stays.copy()
+    changed[:, 0, 2:] += 2
+    assert not torch.allclose(expert.predict(changed)[0], together)
+
+
+def test_onnx_agrees_with_pytorch_on_coalitions_of_one_stay(expert, cohort, tmp_path):
+    export_network(expert, torch.tensor(cohort.sequence[:2, 0]), tmp_path / "expert.onnx")
+    model = onnx.load(tmp_path / "expert.onnx")
+    assert model.ir_version <= 9
+    stay, keep = cohort.sequence[7:8, 0], 1 - np.eye(10, dtype=np.float32)[2:]
+    outputs = ReferenceEvaluator(model).run(None, {"features": stay, "keep": keep})
+    for exported, original in zip(outputs, expert.predict(stay * keep[:, None]), strict=True):
+        np.testing.assert_allclose(exported, original, atol=1e-4)
+
+
+def test_each_channel_is_an_ordinary_gru():
+    network, x = MultiChannelGru(columns=5, profile_width=1, channels=3, units=4, embedding=2), torch.randn(6, 7, 5)
+    states = []
+    for channel in range(3):
+        gru = torch.nn.GRU(1, 4, batch_first=True)
+        gru.load_state_dict(
+            {
+                "weight_ih_l0": network.input_weight[channel].T,
+                "weight_hh_l0": network.state_weight[channel].T,
+                "bias_ih_l0": network.input_bias[channel, 0],
+                "bias_hh_l0": network.state_bias[channel, 0],
+            }
+        )
+        states.append(gru(network.mix(x[:, :, 1:])[:, :, channel, None])[1][0])
+    torch.testing.assert_close(network(x), network.project(torch.cat([network.profile(x[:, -1, :1]), *states], 1)))
+
+
+def test_alignment_brings_embeddings_together_and_leaves_the_risk(cohort):
+    fold = fit_network(cohort, TRAIN[:350], replace(RECIPE, patience=2), 1, "cpu")
+    final = fit_network(cohort, TRAIN, RECIPE, 2, "cpu")
+    unseen = cohort.sequence[HELD, 0]
+    (logits, before), (_, target) = fold.predict(unseen), final.predict(unseen)
+    align(fold, final, cohort.sequence[TRAIN[:350], 0])
+    same_logits, after = fold.predict(unseen)
+    assert torch.equal(logits, same_logits)
+    assert (after - target).square().mean() < (before - target).square().mean() / 4
