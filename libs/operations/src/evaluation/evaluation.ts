@@ -162,16 +162,17 @@ function warningsOf(
   return [
     run.seenInTraining > 0 &&
       `${run.seenInTraining} of the ${scored} cases were in the training data, so these figures are too good.`,
-    failed > 0 && `${failed} cases failed, and are scored at the base rate of ${baseRate}.`,
-    rejected > 0 && `${rejected} cases were rejected, and could not be scored.`,
-    unlabelled > 0 && `${unlabelled} cases have no label, and were not deliberated.`,
-    repeated > 0 && `${repeated} cases repeat an earlier id, and only the first of each was scored.`,
+    failed > 0 && `Failed, and scored at the base rate of ${baseRate}: ${failed} of ${scored} cases.`,
+    rejected > 0 && `Cases rejected, and not scored: ${rejected}.`,
+    unlabelled > 0 && `Cases with no label, and not deliberated: ${unlabelled}.`,
+    repeated > 0 && `Cases that repeat an earlier id, and were not scored again: ${repeated}.`,
     rarer === 0 && 'Every case has the same outcome, so discrimination is undefined.',
-    rarer > 0 &&
-      rarer < FEW_DEATHS &&
-      `With ${deaths} deaths and ${scored - deaths} survivors, the figures are very uncertain.`,
+    rarer > 0 && rarer < FEW_DEATHS && `With deaths in ${deaths} of ${scored} cases, the figures are very uncertain.`,
     run.cases.some(({ usageMissing }) => usageMissing) &&
       'The endpoint did not report all its usage, so the token counts are too low.',
+    run.cases.some(({ convened }) => convened) &&
+      !run.pins.bundle.heads.some(({ panel }) => panel === panelOf(run)) &&
+      'The bundle has no head for this panel, so nothing that the panel does can change the risk.',
     ...run.pins.warnings,
   ].filter((warning) => typeof warning === 'string');
 }

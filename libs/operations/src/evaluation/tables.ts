@@ -48,7 +48,7 @@ function armNotes({ bundle, panel, counts, reportAdds, meanRounds, tokens }: Arm
   const { scored, deaths, failed, rejected, unlabelled, outsideSplit, convened, dissent } = counts;
   const [auprc, auroc] = reportAdds ? differences(reportAdds, RANKING) : [];
   return [
-    `${scored} cases scored, with ${deaths} deaths (${percent(deaths / scored)}); ${failed} of them failed. ${rejected} rejected, ${unlabelled} unlabelled${outsideSplit > 0 ? `, ${outsideSplit} in other parts of the split` : ''}.`,
+    `${scored} cases scored, with ${deaths} deaths (${percent(deaths / scored)}); ${failed} failed, ${rejected} rejected, ${unlabelled} unlabelled${outsideSplit > 0 ? `, ${outsideSplit} in other parts of the split` : ''}.`,
     `Bundle ${bundle.slice(0, 12)}, panel ${panel}.`,
     convened > 0 &&
       `The panel sat for ${convened} cases, revised for ${fixed(meanRounds, 2)} rounds on average, and ended divided on ${dissent}.`,
@@ -104,7 +104,7 @@ export function comparisonSections({ arms, comparisons }: Evaluation): Section[]
     },
     {
       title: `Paired differences from ${arms[0]!.name}`,
-      notes: ['An interval that holds 0 shows no difference.'],
+      notes: ['Where an interval holds 0, the difference may be chance.'],
       rows: [
         ['', 'Cases', ...titles, 'Tokens saved'],
         ...comparisons.map(({ name, cases, difference, tokensSaved }) => [
