@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'pg';
-import { gate } from '#test/bus-contract';
 import { WITHOUT_ENCODER } from '#test/cli';
 import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
-import { eventually } from '#test/stack';
+import { eventually, gate } from '#test/stack';
 import { asLines, idsOf, syntheticCases } from '#test/stack-cases';
 import { MORTALITY_STAGES } from '#test/stack-compose';
 import { Deployment } from '#test/stack-deployment';

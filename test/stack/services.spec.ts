@@ -1,7 +1,6 @@
-import { gate } from '#test/bus-contract';
 import { workspace } from '#test/cli';
 import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
-import { eventually, servers } from '#test/stack';
+import { eventually, gate, servers } from '#test/stack';
 import { asLines, idsOf, stays, syntheticCases } from '#test/stack-cases';
 import { composeService, MORTALITY_STAGES } from '#test/stack-compose';
 import { Deployment } from '#test/stack-deployment';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus, BusMessage, Delivery, ListenerOptions } from '#bus';
 import { InputError } from '#engine';
-import { eventually } from './stack';
+import { eventually, gate } from './stack';
 
 export const silentLogger = { info() {}, warn() {}, error() {} };
 
@@ -15,13 +15,6 @@ export const message = (topic: string, key: string | null, value: BusMessage['va
 });
 
 export const text = (content: BusMessage['value']): string => Buffer.from(content ?? '').toString();
-
-/** A promise that the test resolves. */
-export function gate() {
-  let open!: () => void;
-  const opened = new Promise<void>((resolve) => (open = resolve));
-  return { open, opened };
-}
 
 /** Starts a listener on one topic, and records what it finishes and what it sets aside. */
 export async function listen(

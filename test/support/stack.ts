@@ -70,3 +70,10 @@ export async function eventually<T>(
   } while (Date.now() < deadline);
   throw new Error(`Gave up waiting for ${what}${lastError ? `: ${String(lastError)}` : ''}`);
 }
+
+/** A promise that the test resolves. */
+export function gate() {
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { open, opened };
+}

@@ -1,5 +1,5 @@
-import { describeBusContract, gate, listen, message, silentLogger } from '#test/bus-contract';
-import { eventually } from '#test/stack';
+import { describeBusContract, listen, message, silentLogger } from '#test/bus-contract';
+import { eventually, gate } from '#test/stack';
 import { InProcessBus } from './in-process-bus';
 import { kafkaSettingsSchema } from './settings';
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, TooLargeError } from '#engine';
-import { describeBusContract, gate, listen, message, silentLogger, text } from '#test/bus-contract';
-import { eventually, servers, uniqueName } from '#test/stack';
+import { describeBusContract, listen, message, silentLogger, text } from '#test/bus-contract';
+import { eventually, gate, servers, uniqueName } from '#test/stack';
 import { consume, deleteTopics, produce, runWithInput, withAdmin } from '#test/stack-kafka';
 import { kafkaCommand } from '../../../../infra/stack/kafka';
 import { LocalStack } from '../../../../infra/stack/local-stack';
@@ -11,6 +11,7 @@ import { kafkaSettingsSchema } from '../settings';
 import { loadKafkajs } from './client';
 import { KafkaBus } from './kafka-bus';
 
+const NOT_LEADER_FOR_PARTITION = 6;
 const prefix = uniqueName();
 const opened: KafkaBus[] = [];
 
@@ -111,6 +112,24 @@ describe('a consumer', () => {
     }
     await hasFinished(1);
     expect(listener.state().stopped).toBeUndefined();
+  });
+
+  it('does not look healthy while a leader will not serve a partition', async () => {
+    const fetch = jest.spyOn(jest.requireActual('kafkajs/src/broker').prototype, 'fetch');
+    const refusal = jest.requireActual('kafkajs/src/protocol/error').createErrorFromCode(NOT_LEADER_FOR_PARTITION);
+    const bus = await open();
+    fetch.mockRejectedValue(refusal);
+    const { listener, hasFinished } = await listen(bus, 'leaderless');
+    try {
+      const cause = await eventually('a change', () => !listener.state().stopped?.includes('yet') && listener.state(), {
+        everyMs: 5,
+      });
+      expect(cause.stopped).toBe('a partition has no leader that serves it');
+    } finally {
+      fetch.mockRestore();
+    }
+    await bus.publish([message('leaderless', 'k', 'a')]);
+    await hasFinished(1);
   });
 
   it('makes a deleted topic again, and goes on', async () => {

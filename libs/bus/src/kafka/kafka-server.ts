@@ -78,9 +78,11 @@ export class KafkaServer extends ServerKafka implements Listener {
           handle: (delivery) => this.deliver(delivery, record, consumer),
           setAside: (error) => deadLetters.add(record, group, error),
         }),
-        onJoin: (partitions) => logger.info({ group, partitions }, 'Joined the consumer group'),
+        onJoin: (partitions) => failures === 0 && logger.info({ group, partitions }, 'Joined the consumer group'),
         onFetch: () => {
-          if (current) [this.failure, failures] = [undefined, 0];
+          if (!current) return;
+          if (failures > 0) logger.info({ group }, 'Consuming again');
+          [this.failure, failures] = [undefined, 0];
         },
       });
       const consuming = topics.ensure(subscriptions).then(() => (current ? membership.run() : undefined), messageOf);

@@ -12,6 +12,7 @@ const HEARTBEAT_MS = 2000;
 /** kafkajs sends no heartbeat, and cannot stop, while a fetch waits. */
 const FETCH_WAIT_MS = 1000;
 const LEAVE_LIMIT_MS = 5000;
+const MAX_FAILED_FETCHES = 3;
 
 export interface MembershipOptions {
   readonly kafka: Kafka;
@@ -57,8 +58,8 @@ export class Membership {
     return new Promise((fail) => {
       consumer.on(consumer.events.CRASH, ({ payload }) => fail(messageOf(payload.error)));
       consumer.on(consumer.events.HEARTBEAT, () => (this.heardAt = Date.now()));
-      consumer.on(consumer.events.FETCH, () => options.onFetch());
-      consumer.on(consumer.events.REBALANCING, () => this.commit());
+      this.watchFetches(fail);
+      consumer.on(consumer.events.REBALANCING, () => void this.commit());
       consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
         // Each partition now starts again from its last commit, here or at another member.
         this.progress.clear();
@@ -85,6 +86,24 @@ export class Membership {
     await settlesWithin(LEAVE_LIMIT_MS, this.commit());
     this.progress.clear();
     await settlesWithin(LEAVE_LIMIT_MS, this.consumer.disconnect());
+  }
+
+  /**
+   * Where a partition's leader will not serve it, kafkajs joins the group again, without a pause and without end, and
+   * reports each failed fetch like any other. A join in the middle of a fetch gives that away.
+   */
+  private watchFetches(fail: (cause: string) => void): void {
+    const { consumer } = this;
+    const undisturbed = new Set<unknown>();
+    let failedInARow = 0;
+    const nodeOf = ({ payload }: { payload: unknown }): unknown => (payload as { nodeId: unknown }).nodeId;
+    consumer.on(consumer.events.FETCH_START, (event) => undisturbed.add(nodeOf(event)));
+    consumer.on(consumer.events.GROUP_JOIN, () => undisturbed.clear());
+    consumer.on(consumer.events.FETCH, (event) => {
+      failedInARow = undisturbed.has(nodeOf(event)) ? 0 : failedInARow + 1;
+      if (failedInARow === 0) this.options.onFetch();
+      else if (failedInARow >= MAX_FAILED_FETCHES) fail('a partition has no leader that serves it');
+    });
   }
 
   private async join(): Promise<void> {

@@ -88,17 +88,19 @@ export class Topics {
     for (const name of names) this.present.add(name);
   }
 
+  /** Metadata names a leader well before the broker has opened the partition, so only an answer from it will do. */
   private async waitForLeaders(admin: Admin, topics: string[]): Promise<void> {
     const deadline = Date.now() + LEADER_WAIT_MS;
-    for (;;) {
-      try {
-        const metadata = await admin.fetchTopicMetadata({ topics });
-        if (metadata.topics.every(({ partitions }) => partitions.every(({ leader }) => leader >= 0))) return;
-      } catch (error) {
-        if (errorTypes(error).length === 0) throw error;
+    for (const topic of topics) {
+      const answers = (): Promise<boolean> =>
+        admin.fetchTopicOffsets(topic).then(
+          () => true,
+          (error: unknown) => (errorTypes(error).length > 0 ? false : Promise.reject(error)),
+        );
+      while (!(await answers())) {
+        if (Date.now() > deadline) throw new Error(`The new topic ${topic} has no leader`);
+        await sleep(300);
       }
-      if (Date.now() > deadline) throw new Error(`New topics such as ${topics[0]} have no leader`);
-      await sleep(200);
     }
   }
 
