@@ -16,83 +16,86 @@ async function signIn(key) {
   await page.keyboard.press('Enter');
 }
 
-beforeAll(async () => {
-  harness = await openPollPlatform({ CONSILIUM_GATEWAY_PORT: '0', CONSILIUM_LOG_LEVEL: 'silent' });
-  keys = new ApiKeys(harness.platform.settings);
-  [gateway, browser] = await Promise.all([startGateway(harness.platform, { health }), launchChromium()]);
-  ({ page, faults } = await openTab(browser, gateway.url, { viewport: { width: 390, height: 800 } }));
-});
-afterEach(() => expect(faults.splice(0)).toEqual([]));
-afterAll(async () => {
-  await Promise.all([browser?.close(), gateway?.stop()]);
-  await harness?.platform.close();
-});
+// Inside a block, so that everything stops before its scratch folder is removed.
+describe("the console's shell", () => {
+  beforeAll(async () => {
+    harness = await openPollPlatform({ CONSILIUM_GATEWAY_PORT: '0', CONSILIUM_LOG_LEVEL: 'silent' });
+    keys = new ApiKeys(harness.platform.settings);
+    [gateway, browser] = await Promise.all([startGateway(harness.platform, { health }), launchChromium()]);
+    ({ page, faults } = await openTab(browser, gateway.url, { viewport: { width: 390, height: 800 } }));
+  });
+  afterEach(() => expect(faults.splice(0)).toEqual([]));
+  afterAll(async () => {
+    await Promise.all([browser?.close(), gateway?.stop()]);
+    await harness?.platform.close();
+  });
 
-it('asks for a key where keys are on, and offers only what its roles allow', async () => {
-  const key = keys.create('reader', ['read']);
-  await page.goto('/');
-  await signIn('wrong');
-  await sees('unknown, expired or revoked');
-  expect(await accessibilityFaults(page)).toEqual([]);
-  await signIn(key);
-  await sees('No deliberations yet');
-  expect(await page.getByRole('navigation', { name: 'Sections' }).getByRole('link').allTextContents()).toEqual([
-    'Deliberations',
-  ]);
-});
+  it('asks for a key where keys are on, and offers only what its roles allow', async () => {
+    const key = keys.create('reader', ['read']);
+    await page.goto('/');
+    await signIn('wrong');
+    await sees('unknown, expired or revoked');
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await signIn(key);
+    await sees('No deliberations yet');
+    expect(await page.getByRole('navigation', { name: 'Sections' }).getByRole('link').allTextContents()).toEqual([
+      'Deliberations',
+    ]);
+  });
 
-it('keeps the list live and filtered, and keeps what is being typed', async () => {
-  await page.getByLabel('Patient id').pressSequentially('half');
-  await Promise.all([poll('small', 1), poll('large', 8)]);
-  await Promise.all([link('small').waitFor(), link('large').waitFor()]);
-  expect(await page.getByLabel('Patient id').inputValue()).toBe('half');
-  await page.getByLabel('Patient id').fill('');
-  await page.getByLabel('Risk').selectOption('30% or more');
-  await link('small').waitFor({ state: 'detached' });
-  expect(await link('large').count()).toBe(1);
-  await page.getByLabel('Status').selectOption('Failed');
-  await link('Clear the filters').click();
-  await link('small').waitFor();
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-});
+  it('keeps the list live and filtered, and keeps what is being typed', async () => {
+    await page.getByLabel('Patient id').pressSequentially('half');
+    await Promise.all([poll('small', 1), poll('large', 8)]);
+    await Promise.all([link('small').waitFor(), link('large').waitFor()]);
+    expect(await page.getByLabel('Patient id').inputValue()).toBe('half');
+    await page.getByLabel('Patient id').fill('');
+    await page.getByLabel('Risk').selectOption('30% or more');
+    await link('small').waitFor({ state: 'detached' });
+    expect(await link('large').count()).toBe(1);
+    await page.getByLabel('Status').selectOption('Failed');
+    await link('Clear the filters').click();
+    await link('small').waitFor();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  });
 
-it('says when it has lost the gateway, and catches up by itself', async () => {
-  await gateway.stop();
-  await sees('Not live');
-  await poll('meanwhile', 1);
-  harness.platform.settings.gateway.port = Number(new URL(gateway.url).port);
-  gateway = await startGateway(harness.platform, { health });
-  await link('meanwhile').waitFor();
-  expect(await page.getByText('Not live').count()).toBe(0);
-});
+  it('says when it has lost the gateway, and catches up by itself', async () => {
+    await gateway.stop();
+    await sees('Not live');
+    await poll('meanwhile', 1);
+    harness.platform.settings.gateway.port = Number(new URL(gateway.url).port);
+    gateway = await startGateway(harness.platform, { health });
+    await link('meanwhile').waitFor();
+    expect(await page.getByText('Not live').count()).toBe(0);
+  });
 
-it('goes back to sign-in when its key is revoked', async () => {
-  const key = keys.create('admin', ['admin']);
-  keys.revoke('reader');
-  await signIn(key);
-  await link('Audit').waitFor();
-});
+  it('goes back to sign-in when its key is revoked', async () => {
+    const key = keys.create('admin', ['admin']);
+    keys.revoke('reader');
+    await signIn(key);
+    await link('Audit').waitFor();
+  });
 
-it('shows the events of a workflow that it does not know, and retries a failure', async () => {
-  harness.vote(votePort(() => 'no number'));
-  await poll('failing', 1);
-  harness.vote(votePort());
-  await link('failing').click();
-  await sees('Failed at vote/1');
-  await page.getByRole('button', { name: 'Retry' }).click();
-  await page.getByRole('list', { name: 'Events' }).getByText('poll.counted').waitFor();
-  await sees('"total": 1');
-  await page.goto('/#/deliberations/no-such-case');
-  await sees("no deliberation or case has the id 'no-such-case'");
-});
+  it('shows the events of a workflow that it does not know, and retries a failure', async () => {
+    harness.vote(votePort(() => 'no number'));
+    await poll('failing', 1);
+    harness.vote(votePort());
+    await link('failing').click();
+    await sees('Failed at vote/1');
+    await page.getByRole('button', { name: 'Retry' }).click();
+    await page.getByRole('list', { name: 'Events' }).getByText('poll.counted').waitFor();
+    await sees('"total": 1');
+    await page.goto('/#/deliberations/no-such-case');
+    await sees("no deliberation or case has the id 'no-such-case'");
+  });
 
-it('names the event that was tampered with, and who read what', async () => {
-  const { dataSource } = await harness.platform.log();
-  const id = await harness.platform.deliberations.resolve('small');
-  await dataSource.query('UPDATE streams SET risk = 0.9 WHERE id = $1', [id]);
-  await link('Audit').click();
-  await page.getByRole('button', { name: 'Verify the whole log' }).click();
-  await sees('Not verified: 1 problem');
-  await sees('the list shows risk 0.9');
-  await page.getByRole('row', { name: /admin retry/ }).waitFor();
+  it('names the event that was tampered with, and who read what', async () => {
+    const { dataSource } = await harness.platform.log();
+    const id = await harness.platform.deliberations.resolve('small');
+    await dataSource.query('UPDATE streams SET risk = 0.9 WHERE id = $1', [id]);
+    await link('Audit').click();
+    await page.getByRole('button', { name: 'Verify the whole log' }).click();
+    await sees('Not verified: 1 problem');
+    await sees('the list shows risk 0.9');
+    await page.getByRole('row', { name: /admin retry/ }).waitFor();
+  });
 });

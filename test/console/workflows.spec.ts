@@ -24,181 +24,187 @@ function script() {
   };
 }
 
-beforeAll(async () => {
-  model = await startScriptedModel({ answer: script() });
-  const cli = await workspace({ ...WITHOUT_ENCODER, ...model.env, CONSILIUM_DIAGNOSIS_VARIANT: 'lean' });
-  [server, browser] = await Promise.all([serve(cli), launchChromium()]);
-  ({ page, faults } = await openTab(browser, server.url));
-});
-afterEach(async () => {
-  expect(await page.locator('#injected, b').count()).toBe(0);
-  expect(faults.splice(0)).toEqual([]);
-});
-afterAll(() => Promise.all([browser?.close(), server?.stop(), model?.stop()]));
-
-const card = (name) => page.getByRole('region', { name, exact: true });
-const sees = (text, within = page) => within.getByText(text).first().waitFor();
-const tab = (name) => page.getByRole('navigation', { name: 'Views' }).getByRole('link', { name }).click();
-
-async function open(workflow, body) {
-  const { json } = await call(server.url, `/v1/cases?workflow=${workflow}`, { body });
-  await page.goto(`/#/deliberations/${json.deliberationId}`);
-  return json.deliberationId;
-}
-
-describe('an ICU stay', () => {
-  it('is dropped as a file, and appears in the list as text', async () => {
-    await page.goto('/');
-    await sees('No deliberations yet');
-    await page.getByRole('link', { name: 'Submit cases' }).click();
-    const dataTransfer = await page.evaluateHandle(
-      (text) => {
-        const transfer = new DataTransfer();
-        transfer.items.add(new File(['not a case'], 'notes.txt'));
-        transfer.items.add(new File([text], 'stay.json'));
-        return transfer;
-      },
-      JSON.stringify({ ...sample, caseId: MARKUP }),
-    );
-    await page.dispatchEvent('.drop', 'drop', { dataTransfer });
-    await sees('Not accepted', card('notes.txt'));
-    await sees('1 case stored', card('stay.json'));
-
-    await page.getByRole('link', { name: 'Deliberations' }).click();
-    await sees('completed', page.getByRole('row', { name: MARKUP }));
-    expect(await accessibilityFaults(page)).toEqual([]);
-    await page.getByRole('link', { name: MARKUP }).press('Enter');
-    await page.getByRole('heading', { level: 1, name: MARKUP }).waitFor();
-    id = /[0-9a-f-]{36}/.exec(page.url())[0];
+// Inside a block, so that everything stops before its scratch folder is removed.
+describe('the views of a deliberation', () => {
+  beforeAll(async () => {
+    model = await startScriptedModel({ answer: script() });
+    const cli = await workspace({ ...WITHOUT_ENCODER, ...model.env, CONSILIUM_DIAGNOSIS_VARIANT: 'lean' });
+    [server, browser] = await Promise.all([serve(cli), launchChromium()]);
+    ({ page, faults } = await openTab(browser, server.url));
   });
-
-  it('shows the risk, who changed their mind, and what was cited', async () => {
-    const { risk, tokens } = (await call(server.url, `/v1/deliberations/${id}`)).json;
-    expect(parseFloat(await page.locator('.figure').textContent())).toBeCloseTo(risk * 100, 0);
-    await sees('changed from low', card('The panel'));
-    await sees(`Because of ${MARKUP}`, card("The panel's report"));
-    await sees('“F999”, which does not exist');
-    await sees(`${tokens.prompt.toLocaleString('en')} prompt`, card('Tokens per step'));
-    expect(await card('Residual disagreement').getByRole('listitem').allTextContents()).toEqual([
-      expect.stringContaining('(1 of 3)'),
-      'Round 1none',
-    ]);
-    expect(await card('Vitals and labs').locator('.cited').count()).toBeGreaterThan(0);
-
-    const citation = card("The panel's report").locator('button.chip').first();
-    await citation.press('Enter');
-    await sees('Source:', page.getByRole('dialog', { name: await citation.textContent() }));
-    await page.keyboard.press('Escape');
-    await until(() => citation.evaluate((element) => element === document.activeElement));
+  afterEach(async () => {
+    expect(await page.locator('#injected, b').count()).toBe(0);
+    expect(faults.splice(0)).toEqual([]);
   });
+  afterAll(() => Promise.all([browser?.close(), server?.stop(), model?.stop()]));
 
-  it.each(['light', 'dark'])('is accessible in the %s theme', async (theme) => {
-    await page.getByLabel('Theme').selectOption(theme);
-    const red = await page.evaluate(() => parseInt(getComputedStyle(document.body).backgroundColor.slice(4)));
-    expect(red < 128).toBe(theme === 'dark');
-    expect(await accessibilityFaults(page)).toEqual([]);
-  });
+  const card = (name) => page.getByRole('region', { name, exact: true });
+  const sees = (text, within = page) => within.getByText(text).first().waitFor();
+  const tab = (name) => page.getByRole('navigation', { name: 'Views' }).getByRole('link', { name }).click();
 
-  it('is replayed by keyboard, with the exact prompts, and no model call', async () => {
-    const calls = model.calls.length;
-    const slider = page.getByRole('slider', { name: 'Event', exact: true });
-    await slider.press('Home');
-    await sees('The expert models have not run yet');
-    await slider.press('ArrowRight');
-    await slider.press('ArrowRight');
-    await sees('Provisional');
-    await page.reload();
-    await sees('Replaying event 3 of');
-    await slider.press('End');
-    await sees('changed from low');
+  async function open(workflow, body) {
+    const { json } = await call(server.url, `/v1/cases?workflow=${workflow}`, { body });
+    await page.goto(`/#/deliberations/${json.deliberationId}`);
+    return json.deliberationId;
+  }
 
-    await tab('Events');
-    await page.getByText('chat · ').first().click();
-    const prompt = await page.locator('details[open] pre').nth(1).textContent();
-    expect(model.calls.map(({ messages }) => messages[1].content)).toContain(prompt);
-    expect(model.calls).toHaveLength(calls);
-  });
+  describe('an ICU stay', () => {
+    it('is dropped as a file, and appears in the list as text', async () => {
+      await page.goto('/');
+      await sees('No deliberations yet');
+      await page.getByRole('link', { name: 'Submit cases' }).click();
+      const dataTransfer = await page.evaluateHandle(
+        (text) => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File(['not a case'], 'notes.txt'));
+          transfer.items.add(new File([text], 'stay.json'));
+          return transfer;
+        },
+        JSON.stringify({ ...sample, caseId: MARKUP }),
+      );
+      await page.dispatchEvent('.drop', 'drop', { dataTransfer });
+      await sees('Not accepted', card('notes.txt'));
+      await sees('1 case stored', card('stay.json'));
 
-  it('is forked, and compared side by side', async () => {
-    await tab('What if');
-    await page.getByLabel('Changes, one to a line').fill('no_such_key=1');
-    await page.getByRole('button', { name: 'Fork', exact: true }).click();
-    await sees('no_such_key', page.getByRole('alert'));
-    await page.getByLabel('Changes, one to a line').fill('lactate=1\nage=30');
-    await page.getByRole('button', { name: 'Fork', exact: true }).click();
-    const cells = card('What came of it')
-      .getByRole('row', { name: /^Risk \(changed\)/ })
-      .getByRole('cell');
-    await cells.first().waitFor();
-    const [original, fork] = (await cells.allTextContents()).map(parseFloat);
-    expect(fork).toBeLessThan(original);
-    await sees('lactate 1 at hour', card('What was changed'));
-  });
-
-  it('is reviewed, verified and exported', async () => {
-    await tab('Overview');
-    await page.getByLabel('Override', { exact: true }).check();
-    await page.getByLabel('Note').fill(MARKUP);
-    await page.getByLabel('Your name').fill('reviewer-1');
-    await page.keyboard.press('Enter');
-    await sees('Overridden by reviewer-1');
-    await tab('Record');
-    await sees('Verified.', card('Proof'));
-
-    const save = async (name) => {
-      const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name }).click()]);
-      return readFileSync(await download.path(), 'utf8');
-    };
-    expect((await call(server.url, '/v1/verify', { body: await save('Signed export') })).json).toMatchObject({
-      ok: true,
-      derived: 1,
+      await page.getByRole('link', { name: 'Deliberations' }).click();
+      await sees('completed', page.getByRole('row', { name: MARKUP }));
+      expect(await accessibilityFaults(page)).toEqual([]);
+      await page.getByRole('link', { name: MARKUP }).press('Enter');
+      await page.getByRole('heading', { level: 1, name: MARKUP }).waitFor();
+      id = /[0-9a-f-]{36}/.exec(page.url())[0];
     });
-    const report = await openTab(browser, server.url);
-    await report.page.setContent(await save('Printable report'));
-    expect(await report.page.locator('h1').textContent()).toBe(`Case ${MARKUP}`);
-    expect([await report.page.locator('#injected, b, script').count(), report.faults]).toEqual([0, []]);
-    expect(await report.page.locator('figure svg').count()).toBeGreaterThan(5);
-    await report.page.close();
+
+    it('shows the risk, who changed their mind, and what was cited', async () => {
+      const { risk, tokens } = (await call(server.url, `/v1/deliberations/${id}`)).json;
+      expect(parseFloat(await page.locator('.figure').textContent())).toBeCloseTo(risk * 100, 0);
+      await sees('changed from low', card('The panel'));
+      await sees(`Because of ${MARKUP}`, card("The panel's report"));
+      await sees('“F999”, which does not exist');
+      await sees(`${tokens.prompt.toLocaleString('en')} prompt`, card('Tokens per step'));
+      expect(await card('Residual disagreement').getByRole('listitem').allTextContents()).toEqual([
+        expect.stringContaining('(1 of 3)'),
+        'Round 1none',
+      ]);
+      expect(await card('Vitals and labs').locator('.cited').count()).toBeGreaterThan(0);
+
+      const citation = card("The panel's report").locator('button.chip').first();
+      await citation.press('Enter');
+      await sees('Source:', page.getByRole('dialog', { name: await citation.textContent() }));
+      await page.keyboard.press('Escape');
+      await until(() => citation.evaluate((element) => element === document.activeElement));
+    });
+
+    it.each(['light', 'dark'])('is accessible in the %s theme', async (theme) => {
+      await page.getByLabel('Theme').selectOption(theme);
+      const red = await page.evaluate(() => parseInt(getComputedStyle(document.body).backgroundColor.slice(4)));
+      expect(red < 128).toBe(theme === 'dark');
+      expect(await accessibilityFaults(page)).toEqual([]);
+    });
+
+    it('is replayed by keyboard, with the exact prompts, and no model call', async () => {
+      const calls = model.calls.length;
+      const slider = page.getByRole('slider', { name: 'Event', exact: true });
+      await slider.press('Home');
+      await sees('The expert models have not run yet');
+      await slider.press('ArrowRight');
+      await slider.press('ArrowRight');
+      await sees('Provisional');
+      await page.reload();
+      await sees('Replaying event 3 of');
+      await slider.press('End');
+      await sees('changed from low');
+
+      await tab('Events');
+      await page.getByText('chat · ').first().click();
+      const prompt = await page.locator('details[open] pre').nth(1).textContent();
+      expect(model.calls.map(({ messages }) => messages[1].content)).toContain(prompt);
+      expect(model.calls).toHaveLength(calls);
+    });
+
+    it('is forked, and compared side by side', async () => {
+      await tab('What if');
+      await page.getByLabel('Changes, one to a line').fill('no_such_key=1');
+      await page.getByRole('button', { name: 'Fork', exact: true }).click();
+      await sees('no_such_key', page.getByRole('alert'));
+      await page.getByLabel('Changes, one to a line').fill('lactate=1\nage=30');
+      await page.getByRole('button', { name: 'Fork', exact: true }).click();
+      const cells = card('What came of it')
+        .getByRole('row', { name: /^Risk \(changed\)/ })
+        .getByRole('cell');
+      await cells.first().waitFor();
+      const [original, fork] = (await cells.allTextContents()).map(parseFloat);
+      expect(fork).toBeLessThan(original);
+      await sees('lactate 1 at hour', card('What was changed'));
+    });
+
+    it('is reviewed, verified and exported', async () => {
+      await tab('Overview');
+      await page.getByLabel('Override', { exact: true }).check();
+      await page.getByLabel('Note').fill(MARKUP);
+      await page.getByLabel('Your name').fill('reviewer-1');
+      await page.keyboard.press('Enter');
+      await sees('Overridden by reviewer-1');
+      await tab('Record');
+      await sees('Verified.', card('Proof'));
+
+      const save = async (name) => {
+        const [download] = await Promise.all([
+          page.waitForEvent('download'),
+          page.getByRole('button', { name }).click(),
+        ]);
+        return readFileSync(await download.path(), 'utf8');
+      };
+      expect((await call(server.url, '/v1/verify', { body: await save('Signed export') })).json).toMatchObject({
+        ok: true,
+        derived: 1,
+      });
+      const report = await openTab(browser, server.url);
+      await report.page.setContent(await save('Printable report'));
+      expect(await report.page.locator('h1').textContent()).toBe(`Case ${MARKUP}`);
+      expect([await report.page.locator('#injected, b, script').count(), report.faults]).toEqual([0, []]);
+      expect(await report.page.locator('figure svg').count()).toBeGreaterThan(5);
+      await report.page.close();
+    });
+
+    it('is erased, and leaves the open page too', async () => {
+      await page.getByRole('button', { name: 'Erase this case' }).click();
+      await sees('2 deliberations');
+      await page.getByLabel('I understand').check();
+      await page.getByRole('button', { name: 'Erase for good' }).click();
+      await sees('Erased deliberation');
+      await sees('Verified.');
+      await page.getByText('case.submitted').click();
+      await sees('The content was erased');
+      expect(await page.locator('body').textContent()).not.toContain('injected');
+    });
   });
 
-  it('is erased, and leaves the open page too', async () => {
-    await page.getByRole('button', { name: 'Erase this case' }).click();
-    await sees('2 deliberations');
-    await page.getByLabel('I understand').check();
-    await page.getByRole('button', { name: 'Erase for good' }).click();
-    await sees('Erased deliberation');
-    await sees('Verified.');
-    await page.getByText('case.submitted').click();
-    await sees('The content was erased');
-    expect(await page.locator('body').textContent()).not.toContain('injected');
+  it('lets a person answer a diagnosis, beside the moving differential', async () => {
+    await open('diagnosis', { case_id: 'dialogue', interactive: true });
+    await page.getByLabel("The patient's answer").fill(`It hurts ${MARKUP}`);
+    await page.getByRole('button', { name: 'Send answer' }).click();
+    await sees(`It hurts ${MARKUP}`, page.locator('.reply'));
+    await card('How the differential moved').getByRole('button', { name: 'Turn 1' }).waitFor();
+    expect(await accessibilityFaults(page)).toEqual([]);
   });
-});
 
-it('lets a person answer a diagnosis, beside the moving differential', async () => {
-  await open('diagnosis', { case_id: 'dialogue', interactive: true });
-  await page.getByLabel("The patient's answer").fill(`It hurts ${MARKUP}`);
-  await page.getByRole('button', { name: 'Send answer' }).click();
-  await sees(`It hurts ${MARKUP}`, page.locator('.reply'));
-  await card('How the differential moved').getByRole('button', { name: 'Turn 1' }).waitFor();
-  expect(await accessibilityFaults(page)).toEqual([]);
-});
-
-it('shows a board question with its answer and passages', async () => {
-  const question = await open('board', {
-    id: 'q1',
-    question: `Which scale grades coma? ${MARKUP}`,
-    options: { A: 'Glasgow', B: 'Child-Pugh' },
+  it('shows a board question with its answer and passages', async () => {
+    const question = await open('board', {
+      id: 'q1',
+      question: `Which scale grades coma? ${MARKUP}`,
+      options: { A: 'Glasgow', B: 'Child-Pugh' },
+    });
+    await page.locator('.option.chosen').getByText('Answer', { exact: true }).waitFor();
+    expect(await page.locator('.option.chosen strong').textContent()).toBe(
+      (await call(server.url, `/v1/deliberations/${question}`)).json.answer,
+    );
+    await card('Searches')
+      .locator('summary')
+      .filter({ hasText: /[1-9]\d* passage/ })
+      .first()
+      .click();
+    expect(await accessibilityFaults(page)).toEqual([]);
+    await card('Searches').getByRole('button').first().click();
+    await sees('Source:', page.getByRole('dialog'));
   });
-  await page.locator('.option.chosen').getByText('Answer', { exact: true }).waitFor();
-  expect(await page.locator('.option.chosen strong').textContent()).toBe(
-    (await call(server.url, `/v1/deliberations/${question}`)).json.answer,
-  );
-  await card('Searches')
-    .locator('summary')
-    .filter({ hasText: /[1-9]\d* passage/ })
-    .first()
-    .click();
-  expect(await accessibilityFaults(page)).toEqual([]);
-  await card('Searches').getByRole('button').first().click();
-  await sees('Source:', page.getByRole('dialog'));
 });

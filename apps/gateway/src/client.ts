@@ -89,6 +89,9 @@ export class GatewayClient {
   }
 
   private explain(status: number, detail: string): string {
+    if (status === 0 && /certificate/.test(detail)) {
+      return `The gateway at ${this.url} is not trusted (${detail}). NODE_EXTRA_CA_CERTS names a further authority.`;
+    }
     if (status === 0)
       return `No gateway answers at ${this.url} (${detail}). Start one with \`consilium serve\`, or name it with --url.`;
     return `The gateway at ${this.url} refused: ${detail}${status === 401 ? ' Set CONSILIUM_GATEWAY_API_KEY.' : ''}`;

@@ -15,6 +15,7 @@ import { isLoopback, localUrl } from './access/hosts';
 import { announceAddress } from './address-file';
 import { GatewayModule } from './gateway.module';
 import { EventStreams } from './http/event-streams';
+import { Refusal } from './http/problem';
 import { ProblemFilter } from './http/problem.filter';
 import type { HealthProbe } from './routes/service.controller';
 
@@ -109,7 +110,6 @@ function createServer(
     routerOptions: { maxParamLength: LONGEST_PARAMETER },
     frameworkErrors: (error, _request, reply) => problems.answer(error, reply),
   });
-  // Formats are recognised by their content, so every body arrives as bytes, whatever it calls itself.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   server.decorateRequest('caller');
@@ -117,6 +117,11 @@ function createServer(
     reply.headers(RESPONSE_HEADERS);
     // A route that forgot to name its access gets the strictest.
     request.caller = door.admit(request, request.routeOptions.config.access ?? (request.is404 ? [] : ['admin']));
+    // Formats are recognised by their content, so every body arrives as bytes, whatever it calls itself.
+    if (/^multipart\//i.test(request.headers['content-type'] ?? '')) {
+      throw new Refusal(415, 'Send the file itself as the body, and not a form: curl --data-binary @FILE.');
+    }
+    delete request.raw.headers['content-type'];
   });
   return server;
 }

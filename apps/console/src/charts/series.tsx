@@ -68,8 +68,8 @@ export function Series({ label, unit, points, reference, hours }: SeriesProps): 
         <span title={label}>{label}</span>
         <span class="nowrap">
           <strong class={side && 'danger inked'}>
+            {side && <small>{side} </small>}
             {formatValue(shown.value)}
-            {side && <abbr title={side}>{side === 'high' ? ' H' : ' L'}</abbr>}
           </strong>{' '}
           <span class="muted">{unit}</span>
         </span>

@@ -94,7 +94,7 @@ function Deliberation({
               {tab === 'overview' && (
                 <>
                   <WorkflowView {...view} />
-                  <ReviewCard {...view} />
+                  {snapshot.workflow !== 'stay' && <ReviewCard {...view} />}
                 </>
               )}
               {tab === 'events' && <Timeline events={events.slice(0, position)} />}

@@ -33,9 +33,9 @@ const keyRecordSchema = z.object({
   name: z.string(),
   roles: z.array(z.enum(ROLES)),
   sha256: z.string(),
-  createdAt: z.iso.datetime(),
-  expiresAt: z.iso.datetime().optional(),
-  revokedAt: z.iso.datetime().optional(),
+  createdAt: z.iso.datetime({ offset: true }),
+  expiresAt: z.iso.datetime({ offset: true }).optional(),
+  revokedAt: z.iso.datetime({ offset: true }).optional(),
 });
 const keysFileSchema = z.object({ format: z.literal(1), keys: z.array(keyRecordSchema) });
 export type KeyRecord = z.infer<typeof keyRecordSchema>;

@@ -48,7 +48,7 @@ export function DriversCard({ evidence }: { evidence: Evidence | undefined }): V
             }))}
           />
           <p class="muted small">
-            Shapley values, in log-odds.
+            Each variable's whole course, in log-odds; its latest value is shown.
             <i class="key info" />
             Lowers
             <i class="key danger" />

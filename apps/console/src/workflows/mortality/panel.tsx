@@ -19,7 +19,7 @@ const STOPS: Readonly<Record<NonNullable<Residual['stop']>, string>> = {
 
 const roundName = (round: number): string => (round === 0 ? 'First opinions' : `Round ${round}`);
 
-/** Doctors by round. A vote opens its reasons; at first those of a dissenter are open. */
+/** Doctors by round. A vote opens its reasons; at first those of the last to dissent are open. */
 export function PanelCard({ state, onCite }: CitingProps): VNode {
   const { assignment, opinions, residuals, bands } = state;
   const [chosen, choose] = useState<Pick<Opinion, 'seat' | 'round'>>();
@@ -34,10 +34,9 @@ export function PanelCard({ state, onCite }: CitingProps): VNode {
     opinions.find((each) => each.seat === seat && each.round === round);
   const rounds = Array.from({ length: (opinions.at(-1)?.round ?? 0) + 1 }, (_, round) => round);
   const lastResidual = residuals.at(-1);
+  const lastDissenter = residuals.flatMap(({ dissenters }) => dissenters).at(-1);
   const open =
-    opinionAt(chosen?.seat, chosen?.round) ??
-    opinionAt(lastResidual?.dissenters[0] ?? 1, lastResidual?.round) ??
-    opinions[0];
+    opinionAt(chosen?.seat, chosen?.round) ?? opinionAt(lastDissenter ?? 1, lastResidual?.round) ?? opinions[0];
   const openSeat = assignment.seats.find(({ seat }) => seat === open?.seat);
 
   const vote = (seat: number, round: number): VNode => {
