@@ -1,5 +1,5 @@
 export { Bundle } from './bundle/bundle';
-export { isBundleFile } from './bundle/files';
+export { copyBundle, isBundleFile } from './bundle/files';
 export { BundleShelf } from './bundle/shelf';
 export { Split } from './bundle/split';
 export { compareResults } from './inference/compare';

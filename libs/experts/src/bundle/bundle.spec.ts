@@ -152,6 +152,10 @@ it('keeps a pinned bundle after its folder is gone, and never puts another in it
   expect(pinned.summary.expertsId).toBe(bundle.summary.expertsId);
   await expect(shelf(shipped).pinned(pinned.summary.id)).rejects.toThrow(/pinned bundle \w+ is not here/);
   await Promise.all([shelf(own).archive(pinned), shelf(own).archive(pinned)]);
+  const copy = join(archive, pinned.summary.id, 'retain.onnx');
+  writeFileSync(copy, '');
+  expect((await shelf(own).pinned(pinned.summary.id)).folder).toBe(own);
+  cpSync(join(own, 'retain.onnx'), copy);
   rmSync(own, { recursive: true });
   expect((await shelf(shipped).pinned(pinned.summary.id)).summary.name).toBe('own');
   expect(readdirSync(archive)).toEqual([pinned.summary.id]);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ConsiliumError } from '#engine';
+import { ConsiliumError, messageOf } from '#engine';
 import { OnnxPool } from '../inference/onnx-pool';
 import { Bundle } from './bundle';
 
@@ -30,12 +30,16 @@ export class BundleShelf {
   /** The copy comes first: the others' folders can be overwritten while a service runs. */
   async pinned(id: string): Promise<Bundle> {
     const { archive, current, shipped } = this.options;
+    const faults: string[] = [];
     for (const folder of [join(archive, id), current, shipped]) {
       if (!this.opened.has(folder) && !existsSync(folder)) continue;
-      const bundle = await this.open(folder);
-      if (bundle.summary.id === id) return bundle;
+      // A damaged copy is passed over, since the next folder may hold the same bundle whole.
+      const bundle = await this.open(folder).catch((error: unknown) => void faults.push(` (${messageOf(error)})`));
+      if (bundle?.summary.id === id) return bundle;
     }
-    throw new ConsiliumError(`the pinned bundle ${id} is not here: name its folder with --bundle or CONSILIUM_BUNDLE`);
+    throw new ConsiliumError(
+      `the pinned bundle ${id} is not here${faults.join('')}: name its folder with --bundle or CONSILIUM_BUNDLE`,
+    );
   }
 
   async archive(bundle: Bundle): Promise<void> {

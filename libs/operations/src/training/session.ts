@@ -1,11 +1,12 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { accessSync, constants as fileModes, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
 import { availableParallelism, constants, tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { InputOptions, Labels } from '#ehr';
 import { messageOf, UsageError } from '#engine';
 import {
   Bundle,
+  copyBundle,
   type Figures,
   isBundleFile,
   OnnxPool,
@@ -31,7 +32,7 @@ export interface SessionOptions {
 }
 
 export interface Session extends TrainingContext {
-  /** The bundle is made here, and moved to `out` once it is whole. */
+  /** The bundle is made here, and copied to `out` once it is whole. */
   readonly draft: string;
   readonly pool: OnnxPool;
 }
@@ -48,23 +49,18 @@ const MOST_DEFAULT_WORKERS = 16;
 
 /** Checked before any work, so that an hour of training is not lost to a wrong `--out`. */
 export function requireFreeFolder({ out, force }: Pick<SessionOptions, 'out' | 'force'>): void {
-  if (!existsSync(out)) return;
-  if (!statSync(out).isDirectory()) throw new UsageError(`${out} is a file. --out takes a folder.`);
-  const files = readdirSync(out);
-  const foreign = files.find((file) => !isBundleFile(file));
-  if (foreign) throw new UsageError(`${out} holds ${foreign}, which is no part of a bundle. Name a new folder.`);
-  if (files.length > 0 && !force) throw new UsageError(`${out} already holds a bundle. --force replaces it.`);
-}
-
-async function draftBeside(out: string): Promise<string> {
-  const draft = `${out}.part-${process.pid}`;
+  let nearest = resolve(out);
+  while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
   try {
-    await mkdir(dirname(out), { recursive: true });
-    await mkdir(draft);
+    if (!statSync(nearest).isDirectory()) throw new Error(`${nearest} is a file`);
+    accessSync(nearest, fileModes.W_OK);
   } catch (error) {
     throw new UsageError(`cannot write a bundle to ${out}: ${messageOf(error)}`);
   }
-  return draft;
+  const files = existsSync(out) ? readdirSync(out).filter((file) => !file.startsWith('.')) : [];
+  const foreign = files.find((file) => !isBundleFile(file));
+  if (foreign) throw new UsageError(`${out} holds ${foreign}, which is no part of a bundle. Name a new folder.`);
+  if (files.length > 0 && !force) throw new UsageError(`${out} already holds a bundle. --force replaces it.`);
 }
 
 /** Lends Python, ONNX processes and working folders. The tensors hold patients' data, so they go even on Ctrl-C. */
@@ -72,19 +68,16 @@ export async function inSession(
   options: SessionOptions,
   make: (session: Session) => Promise<unknown>,
 ): Promise<Omit<Trained, 'rejected'>> {
-  const { seed, progress, notice, workers = Math.min(MOST_DEFAULT_WORKERS, availableParallelism()) } = options;
-  const out = resolve(options.out);
-  const draft = await draftBeside(out);
+  const { out, seed, progress, notice, workers = Math.min(MOST_DEFAULT_WORKERS, availableParallelism()) } = options;
   const scratch = await mkdtemp(join(tmpdir(), 'consilium-train-'));
+  const draft = await mkdtemp(join(scratch, 'bundle-'));
   const pool = new OnnxPool(workers);
-  const cleanUp = (): void => [draft, scratch].forEach((folder) => rmSync(folder, { recursive: true, force: true }));
+  const cleanUp = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   const interrupted = (signal: NodeJS.Signals): never => process.exit(128 + constants.signals[signal]);
   process.on('exit', cleanUp).on('SIGINT', interrupted).on('SIGTERM', interrupted);
   try {
     await make({ seed, scratch, draft, pool, progress, runTrainer: await openTrainer(options.python, notice) });
-    requireFreeFolder(options);
-    await rm(out, { recursive: true, force: true });
-    await rename(draft, out);
+    await copyBundle(draft, out);
     return { summary: (await Bundle.open(out, pool)).summary, figures: await readFigures(out) };
   } finally {
     pool.close();

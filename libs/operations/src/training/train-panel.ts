@@ -1,8 +1,6 @@
-import { copyFile, readdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { compareText } from '#ehr/pure';
 import { canonicalJson, UsageError } from '#engine';
-import { addHead, type Bundle, isBundleFile, patientOf, requireBothOutcomes, Split } from '#experts';
+import { addHead, type Bundle, copyBundle, patientOf, requireBothOutcomes, Split } from '#experts';
 import { findHead, type HeadIdentity } from '#experts/pure';
 import type { EncoderPin } from '#knowledge/pure';
 import { type MortalityState, recordedFusionInput } from '#mortality';
@@ -129,9 +127,7 @@ export async function trainPanel(platform: Platform, options: PanelOptions): Pro
   }
   const made = await inSession(options, async (session) => {
     const { draft, pool, progress } = session;
-    for (const file of (await readdir(bundle.folder)).filter(isBundleFile)) {
-      await copyFile(join(bundle.folder, file), join(draft, file));
-    }
+    await copyBundle(bundle.folder, draft);
     for (const { identity, encoder, ...reports } of groups) {
       const examples = await embedReports(platform, encoder, byCaseId(reports.examples), progress);
       const test = await embedReports(platform, encoder, byCaseId(reports.test), progress);
