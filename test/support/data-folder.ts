@@ -6,21 +6,18 @@ import { promisify } from 'node:util';
 import { sha256 } from '#engine';
 import { projectRoot } from './project-root';
 
-const scratchFolders: string[] = [];
+/** Under jest, the environment removes them once the file's last hook has run. */
+function removeAtEnd(folder: string): void {
+  const { scratchFolders } = globalThis as { scratchFolders?: string[] };
+  if (scratchFolders) scratchFolders.push(folder);
+  else process.setMaxListeners(0).on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+}
 
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'consilium-test-'));
-  scratchFolders.push(folder);
+  removeAtEnd(folder);
   return folder;
 }
-
-function removeScratchFolders(): void {
-  scratchFolders.splice(0).forEach((folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-}
-
-// Under jest a test file's `process` never exits.
-if (typeof afterAll === 'function') afterAll(removeScratchFolders);
-else process.on('exit', removeScratchFolders);
 
 /** The environment without any setting of the developer's own. */
 export function cleanEnvironment(): NodeJS.ProcessEnv {
