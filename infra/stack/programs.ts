@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, chmodSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, chmodSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { checkout, isRoot, run, stackHome } from './host';
 
@@ -87,7 +87,8 @@ export async function postgresFolder(): Promise<string> {
     const folders = childrenOf('/usr/lib/postgresql').map((version) => join(version, 'bin'));
     return copiesOf('initdb', folders)[0];
   };
-  return dirname(await findOrInstall('postgresql', { conda: 'postgresql', debian: 'postgresql' }, find));
+  // On the PATH there may be a link to initdb alone.
+  return dirname(realpathSync(await findOrInstall('postgresql', { conda: 'postgresql', debian: 'postgresql' }, find)));
 }
 
 async function maven(folder: string, ...args: string[]): Promise<void> {
