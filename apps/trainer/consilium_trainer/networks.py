@@ -69,8 +69,8 @@ class MultiChannelGru(nn.Module):
         steps = self.mix(x[:, :, self.profile_width :]).permute(1, 2, 0).unsqueeze(3)  # steps, channels, stays, 1
         state = torch.zeros_like(steps[0]).repeat(1, 1, self.units)
         for step in steps.unbind():
-            reset_in, update_in, new_in = (step * self.input_weight + self.input_bias).split(self.units, 2)
-            reset_own, update_own, new_own = (state @ self.state_weight + self.state_bias).split(self.units, 2)
+            reset_in, update_in, new_in = torch.split(step * self.input_weight + self.input_bias, self.units, 2)
+            reset_own, update_own, new_own = torch.split(state @ self.state_weight + self.state_bias, self.units, 2)
             new = torch.tanh(new_in + torch.sigmoid(reset_in + reset_own) * new_own)
             state = new + torch.sigmoid(update_in + update_own) * (state - new)
         profile = self.profile(x[:, -1, : self.profile_width])

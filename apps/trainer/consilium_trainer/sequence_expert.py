@@ -58,7 +58,8 @@ class SequenceExpert(nn.Module):
     @torch.no_grad()
     def predict(self, sequences: Floats) -> tuple[Tensor, Tensor]:
         self.eval()
-        outputs = [self(batch.to(self.heads.weight.device)) for batch in torch.tensor(sequences).split(512)]
+        batches = torch.split(torch.tensor(sequences), 512)
+        outputs = [self(batch.to(self.heads.weight.device)) for batch in batches]
         return torch.cat([logit for logit, _ in outputs]).cpu(), torch.cat([hidden for _, hidden in outputs]).cpu()
 
 
