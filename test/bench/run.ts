@@ -3,13 +3,14 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { hasDatasets } from '#test/datasets';
 import { withThrowawayStack } from '#test/stack-lifetime';
+import { attributions } from './attributions';
 import { embedded } from './embedded';
 import { engines } from './engines';
 import { formatFigure, type Row } from './figures';
 import { latency, replicas, slots } from './model-bound';
 import { scale } from './scale';
 
-const ROWS: Record<string, Row> = { embedded, slots, engines, latency, replicas, scale };
+const ROWS: Record<string, Row> = { embedded, attributions, slots, engines, latency, replicas, scale };
 const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions'];
 
 const { values, positionals } = parseArgs({

@@ -62,3 +62,8 @@ it('checks each role of the Qwen3 example with one structured call', async () =>
     { model: 'Qwen/Qwen3-8B', max_tokens: 6144, top_k: 20, chat_template_kwargs: { enable_thinking: true } },
   ]);
 });
+
+it('refuses a misspelt role', async () => {
+  const { status, stderr } = await run('run', sample('liver-failure'), '--set', 'llm.roles.leeder.model=large');
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining("unknown role 'leeder'") });
+});

@@ -25,6 +25,11 @@ async function main(): Promise<void> {
     if (error.code !== 'EPIPE') warn(`error: cannot write the results: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? undefined : FAILED);
   });
+  // Node would end with status 0 if a command came to wait for something that can no longer happen.
+  process.once('beforeExit', () => {
+    warn('error: the command stopped before it had finished');
+    process.exit(FAILED);
+  });
   try {
     await buildProgram().parseAsync();
   } catch (error) {

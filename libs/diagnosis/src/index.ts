@@ -1,4 +1,4 @@
-export type { Agent } from './agents';
+export { AGENTS, type Agent } from './agents';
 export { diagnosisCaseSchema, type DiagnosisCase } from './case';
 export { REOPENED, type Prediction } from './events';
 export { graphName, rankCandidates, type GraphPin, type GraphRequest, type GraphResult } from './graph-request';

@@ -103,5 +103,7 @@ function readRecord(
       addObservation(entries, { name, term, value, unit: cells[unit], where }, { hour: last.hour }, conventions);
     }
   }
+  // The challenge has a few whole records with descriptors alone, and each must still be scored.
+  if (entries.length === 0 && draft.age !== undefined && draft.careUnit !== undefined) draft.unmeasured = true;
   return draft;
 }

@@ -160,6 +160,12 @@ describe('PhysioNet 2012', () => {
     ]);
   });
 
+  it('keeps a whole record that has no measurement, with a warning, and rejects one that was cut short', async () => {
+    const descriptors = record(1).split('00:07')[0];
+    expect((await readOne(descriptors)).warnings.join()).toContain('few measurements');
+    expect((await readInput(descriptors.split('00:00,Gender')[0])).rejected).toHaveLength(1);
+  });
+
   it('warns by line, and never by path', async () => {
     const text = `${record(1)}1:xx,HR,80\n02:00,HR\n`;
     const { cases } = await readFolder({ 'deep/132539.txt': text });

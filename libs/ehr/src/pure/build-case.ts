@@ -37,7 +37,7 @@ export function buildCase(draft: Draft, untilHour = WINDOW_HOURS): BuiltCase {
   const placed = newestBySlot(place(entries, origin, tally), tally);
   const observations = reconcile(screen(placed, untilHour, tally), tally).sort(compareObservations);
 
-  if (observations.length === 0) {
+  if (observations.length === 0 && !draft.unmeasured) {
     const reasons = tally.warnings().slice(0, 5);
     throw new UnusableCaseError(['The case has no usable observation', ...reasons].join('. '), tally.counts());
   }

@@ -45,6 +45,8 @@ export const draftSchema = z.object({
   issued: z.number().optional(),
   /** The sender asks for a deliberation now. */
   deliberate: z.literal(true).optional(),
+  /** The source vouches that nothing was measured. Otherwise an empty stay is taken for a faulty export. */
+  unmeasured: z.literal(true).optional(),
   entries: z.array(entrySchema),
   /** Warnings from an earlier reading of the same case. */
   warnings: z.array(z.string()).optional(),

@@ -45,9 +45,8 @@ describe('the embedded store', () => {
     expect([await guest.claims.tryClaim('x'), await holder.claims.tryClaim('x')]).toEqual([true, false]);
     await expect(guest.dataSource.query('SELECT 1/0')).rejects.toMatchObject({ code: '22012' });
 
-    await holder.close();
-    // The first call may still meet the closing connection.
-    expect(await numbers(guest).catch(() => numbers(guest))).toEqual([2, 3]);
+    const [, meanwhile] = await Promise.all([holder.close(), numbers(guest)]);
+    expect(meanwhile).toEqual([2, 3]);
     await guest.close();
   });
 });

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UsageError } from '#engine';
 import type { Claims } from '../claims';
+import { isOutage } from '../outage';
 import type { Access, Loan } from './access';
 import { openEngine } from './engine';
 import { FOREIGN_HOLDER_STALE_MS, lockFolder } from './folder-lock';
@@ -24,7 +25,7 @@ export class EmbeddedStore implements Claims {
 
   /** Stands in for the `pg` package under TypeORM. */
   get driver(): object {
-    const borrow = async (): Promise<Loan> => (await this.connect()).borrow();
+    const borrow = (): Promise<Loan> => this.throughHandover((access) => access.borrow());
     const close = (): Promise<void> => this.close();
     class Pool extends EventEmitter {
       connect(done: Connected): void {
@@ -40,8 +41,8 @@ export class EmbeddedStore implements Claims {
     return { Pool };
   }
 
-  async tryClaim(name: string): Promise<boolean> {
-    return (await this.connect()).tryClaim(name);
+  tryClaim(name: string): Promise<boolean> {
+    return this.throughHandover((access) => access.tryClaim(name));
   }
 
   async release(name: string): Promise<void> {
@@ -52,6 +53,19 @@ export class EmbeddedStore implements Claims {
     this.closed = true;
     const access = await this.access?.catch(() => undefined);
     if (access?.isOpen) await access.close();
+  }
+
+  /** A holder finishes the loan in hand before it stops, so a call that it turned away has done nothing yet. */
+  private async throughHandover<Value>(call: (access: Access) => Promise<Value>): Promise<Value> {
+    for (;;) {
+      const access = await this.connect();
+      try {
+        return await call(access);
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+        await sleep(20);
+      }
+    }
   }
 
   private async connect(): Promise<Access> {

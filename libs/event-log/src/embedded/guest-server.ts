@@ -22,7 +22,7 @@ export class GuestServer {
 
   lend(access: Access): void {
     this.server.on('connection', (socket) => {
-      this.sockets.add(socket.unref());
+      this.sockets.add(socket);
       socket.on('close', () => this.sockets.delete(socket));
       serveGuest(socket, access, Buffer.from(this.token));
     });

@@ -12,6 +12,7 @@ import type { CheckResult } from '../check';
 import { observeModelCalls, watchEndpoints } from '../monitoring/model-calls';
 import type { Platform } from '../platform';
 import { defineResource } from '../resource';
+import { refuseUnknownRoles } from './llm-roles';
 import { telemetry } from './telemetry';
 
 const OUTAGE_SECONDS = { command: 60, service: 3600 } as const;
@@ -37,6 +38,7 @@ export function port(platform: Platform): Promise<Port> {
 
 /** The model of each role, or undefined where no endpoint is set. */
 export function pinModels(platform: Platform, roles: Roles, overrides?: RoleOverrides): ModelsPin | undefined {
+  refuseUnknownRoles(Object.keys(platform.settings.llm.roles));
   return chooseModels(platform.settings.llm, roles, overrides);
 }
 
