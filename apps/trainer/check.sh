@@ -15,6 +15,12 @@ types=$!
 OMP_NUM_THREADS=1 "$venv/bin/pytest" --quiet
 wait "$types"
 
+# The project's other Python files are single scripts, whose own dependencies are not installed here.
 cd ../..
+mapfile -t scripts < <(git ls-files '*.py' ':!apps/trainer')
+"$venv/bin/ruff" check --config apps/trainer/pyproject.toml "${scripts[@]}"
+"$venv/bin/ruff" format --check --config apps/trainer/pyproject.toml "${scripts[@]}"
+"$venv/bin/mypy" --check-untyped-defs --ignore-missing-imports --no-site-packages "${scripts[@]}"
+
 node scripts/build.js
 TEST_TRAINER=1 node scripts/jest.js --runInBand test/e2e/train.spec.ts

@@ -8,6 +8,11 @@ describe('canonicalJson', () => {
     );
   });
 
+  it('keeps a member named __proto__, and leaves out undefined ones', () => {
+    expect(canonicalJson(JSON.parse('{"a":1,"__proto__":{"b":2}}'))).toBe('{"__proto__":{"b":2},"a":1}');
+    expect(canonicalJson({ a: undefined, b: [undefined] })).toBe('{"b":[null]}');
+  });
+
   it('writes numbers as ECMAScript does, and refuses those that JSON lacks', () => {
     expect(canonicalJson([1e30, 4.5, 0.002, 1e-27, -0])).toBe('[1e+30,4.5,0.002,1e-27,0]');
     expect(() => canonicalJson({ risk: NaN })).toThrow('NaN');

@@ -32,15 +32,16 @@ const MAX_EVENTS_PER_APPEND = 1000;
 /** Runs due steps, independent ones at once, until none is left. The caller must hold the stage's claim. */
 export async function drive(start: Deliberation, options: DriveOptions): Promise<Deliberation | undefined> {
   const { journal, outcomes, stage, draining } = options;
-  const isOurs = (attempt: Attempt): boolean => stage === undefined || attempt.step.stage === stage;
   const started = new Set<string>();
+  const isOursToStart = (attempt: Attempt): boolean =>
+    (stage === undefined || attempt.step.stage === stage) && !started.has(attempt.key);
   const inFlight = new Set<Promise<void>>();
   const finished: Finished[] = [];
   let current = start;
 
   for (;;) {
     const settling = finished.length;
-    const change = settleReady(current, finished, isOurs);
+    const change = settleReady(current, finished, isOursToStart);
     if (change.events.length > 0 && !(await journal.append(current, change))) {
       const caughtUp = await journal.catchUp(current);
       if (!caughtUp) return undefined;
@@ -51,7 +52,7 @@ export async function drive(start: Deliberation, options: DriveOptions): Promise
     finished.splice(0, settling);
 
     for (const attempt of current.failure || draining?.aborted ? [] : dueAttempts(current)) {
-      if (!isOurs(attempt) || started.has(attempt.key) || !attempt.request || attempt.awaitsPerson) continue;
+      if (!isOursToStart(attempt) || !attempt.request || attempt.awaitsPerson) continue;
       started.add(attempt.key);
       const flight = outcomes(current, attempt).then((outcome) => {
         inFlight.delete(flight);
@@ -71,7 +72,7 @@ export async function drive(start: Deliberation, options: DriveOptions): Promise
 function settleReady(
   before: Deliberation,
   finished: readonly Finished[],
-  isOurs: (attempt: Attempt) => boolean,
+  isOursToStart: (attempt: Attempt) => boolean,
 ): Change {
   const time = new Date().toISOString();
   let change: Change = { events: [], after: before };
@@ -86,7 +87,7 @@ function settleReady(
     if (stillDue?.key === attempt.key) add(stillDue, outcome);
   }
   while (!change.after.failure && change.events.length < MAX_EVENTS_PER_APPEND) {
-    const pure = dueAttempts(change.after).find((attempt) => isOurs(attempt) && !attempt.request);
+    const pure = dueAttempts(change.after).find((attempt) => isOursToStart(attempt) && !attempt.request);
     if (!pure) break;
     add(pure, {});
   }

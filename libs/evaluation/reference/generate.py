@@ -1,6 +1,6 @@
 """Writes expected.json: what scikit-learn and SciPy give on seeded inputs.
 
-    pip install scikit-learn scipy && python libs/evaluation/reference/generate.py
+pip install scikit-learn scipy && python libs/evaluation/reference/generate.py
 """
 
 import json
@@ -74,10 +74,17 @@ expected = {
     "versions": {"scikit-learn": sklearn.__version__, "scipy": scipy.__version__},
     "samples": samples,
     "aurocInterval": interval(samples[0]),
-    "wilson": [[k, n, *stats.binomtest(k, n).proportion_ci(method="wilson")] for k, n in [(0, 10), (7, 10), (10, 10), (811, 1273)]],
+    "wilson": [
+        [k, n, *stats.binomtest(k, n).proportion_ci(method="wilson")]
+        for k, n in [(0, 10), (7, 10), (10, 10), (811, 1273)]
+    ],
     "fisher": [[*table, stats.fisher_exact(np.reshape(table, (2, 2))).pvalue] for table in tables],
     "mcnemar": [[b, c, stats.binomtest(b, b + c).pvalue] for b, c in [(1, 9), (5, 5), (0, 3), (640, 560)]],
     "pearson": {"x": x.tolist(), "y": y.tolist(), "r": stats.pearsonr(x, y).statistic, "quantile": np.quantile(x, 0.3)},
-    "macroF1": {"truth": truth.tolist(), "predicted": guess.tolist(), "f1": metrics.f1_score(truth, guess, average="macro")},
+    "macroF1": {
+        "truth": truth.tolist(),
+        "predicted": guess.tolist(),
+        "f1": metrics.f1_score(truth, guess, average="macro"),
+    },
 }
 Path(__file__).with_name("expected.json").write_text(json.dumps(expected) + "\n")

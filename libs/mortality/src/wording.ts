@@ -21,7 +21,7 @@ export function capitalized(text: string): string {
 
 /** On one line, and cut at a word where it is longer than `limit` characters. */
 export function clipped(text: string, limit = Infinity): string {
-  const line = text.replace(/\s+/g, ' ').trim();
+  const line = text.replace(/\s{2,}|[^\S ]/g, ' ').trim();
   if (line.length <= limit) return line;
   const cut = line.slice(0, limit).replace(/[\ud800-\udbff]$/, '');
   return `${cut.replace(/[\s,;:]+\S{0,20}$/, '')}…`;

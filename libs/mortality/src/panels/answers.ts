@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z, type ZodType } from 'zod';
 import type { Band } from '../bands';
 import type { Citable } from './citations';
@@ -33,25 +34,47 @@ export interface LeaderAnswer {
   readonly action?: 'yes' | 'no';
 }
 
+const built = new LRUCache<string, ZodType>({ max: 2000 });
+
+/** Building a schema and its JSON form costs more than the rest of a step, and few differ. */
+function once<Answer>(
+  form: string,
+  bands: readonly Band[],
+  citable: Citable | undefined,
+  build: () => ZodType<Answer>,
+): ZodType<Answer> {
+  const key = JSON.stringify([form, bands.map(({ name }) => name), [...(citable?.keys() ?? [])]]);
+  if (!built.has(key)) built.set(key, build());
+  return built.get(key) as ZodType<Answer>;
+}
+
 export function voteSchema(bands: readonly Band[], citable: Citable): ZodType<OpinionAnswer> {
-  return z.object({ reason: text, citations: citations(citable), vote: bandName(bands), confidence });
+  return once('vote', bands, citable, () =>
+    z.object({ reason: text, citations: citations(citable), vote: bandName(bands), confidence }),
+  );
 }
 
 export function estimateSchema(citable: Citable): ZodType<OpinionAnswer> {
-  return z.object({ reason: text, citations: citations(citable), probability, confidence });
+  return once('estimate', [], citable, () =>
+    z.object({ reason: text, citations: citations(citable), probability, confidence }),
+  );
 }
 
 /** `others` leaves out the leader's verdict, so that no answer can disagree and yet vote for it. */
 export function revisionSchema(others: readonly Band[], citable: Citable): ZodType<RevisionAnswer> {
-  const argued = { reason: text, citations: citations(citable), answer: z.enum(['agree', 'disagree']) };
-  return others.length > 1
-    ? z.object({ ...argued, alternative: bandName(others), confidence })
-    : z.object({ ...argued, confidence });
+  return once<RevisionAnswer>('revision', others, citable, () => {
+    const argued = { reason: text, citations: citations(citable), answer: z.enum(['agree', 'disagree']) };
+    return others.length > 1
+      ? z.object({ ...argued, alternative: bandName(others), confidence })
+      : z.object({ ...argued, confidence });
+  });
 }
 
 export function leaderSchema(bands: readonly Band[], decidesOnRounds: boolean): ZodType<LeaderAnswer> {
-  const ruling = { report: text, verdict: bandName(bands) };
-  return decidesOnRounds ? z.object({ ...ruling, action: z.enum(['yes', 'no']) }) : z.object(ruling);
+  return once<LeaderAnswer>(decidesOnRounds ? 'ruling with action' : 'ruling', bands, undefined, () => {
+    const ruling = { report: text, verdict: bandName(bands) };
+    return decidesOnRounds ? z.object({ ...ruling, action: z.enum(['yes', 'no']) }) : z.object(ruling);
+  });
 }
 
 export const probabilitySchema = z.object({ reason: text, probability });

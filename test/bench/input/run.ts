@@ -1,5 +1,5 @@
 // Reads a generated export from a stream, and prints the CPU time and peak memory that reading took.
-// Usage: node dist/test/input-bench/run.js MEGABYTES grouped|interleaved [csv|fhir]
+// Usage: node dist/test/bench/input/run.js MEGABYTES grouped|interleaved [csv|fhir]
 import { readCases } from '#ehr';
 
 const [megabytes = '100', order = 'grouped', format = 'csv'] = process.argv.slice(2);
