@@ -131,7 +131,8 @@ describe('the views of a deliberation', () => {
       const cells = card('What came of it')
         .getByRole('row', { name: /^Risk \(changed\)/ })
         .getByRole('cell');
-      await cells.first().waitFor();
+      // The comparison is shown while the fork still runs.
+      await cells.nth(1).getByText('%').waitFor();
       const [original, fork] = (await cells.allTextContents()).map(parseFloat);
       expect(fork).toBeLessThan(original);
       await sees('lactate 1 at hour', card('What was changed'));

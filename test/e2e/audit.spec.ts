@@ -56,7 +56,8 @@ describe('an auditor at the command line', () => {
     const [older] = await jsonl(['fork', CASE_ID, '--set', 'age=90']);
     expect(older.risk).toBeGreaterThan(result.risk);
     expect((await cli.run(['diff', CASE_ID, older.deliberationId])).stdout).toMatch(/profile\.age .* 90/);
-    const [other] = await jsonl(['fork', CASE_ID, '--set', 'model=other']);
+    const [other] = await jsonl(['fork', CASE_ID, '--set', 'model=other'], { env: { CONSILIUM_LLM_TEMPERATURE: '1' } });
+    expect(model.calls.at(-1).body.temperature).toBe(0);
     expect([other.panel, other.experts, model.calls.at(-1).body.model]).toEqual(['other', result.experts, 'other']);
     expect(await jsonl(['show', CASE_ID])).toEqual([result]);
   });

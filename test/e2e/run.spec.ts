@@ -54,6 +54,16 @@ describe('consilium run, with the rules panel', () => {
     expect([again.status, again.lines]).toEqual([0, [first.lines[0]]]);
   });
 
+  it('knows a case again when its unreadable row has moved to another line', async () => {
+    const other = await workspace(WITHOUT_ENCODER);
+    const idOf = async (above) => {
+      const input = `case_id,hour,variable,value\n${above}a,1,heart_rate,80\na,soon,heart_rate,90\n`;
+      return (await other.run(['run', '-', '--format', 'jsonl'], { input })).lines.find(({ caseId }) => caseId === 'a')
+        .deliberationId;
+    };
+    expect(await idOf('b,1,heart_rate,70\n')).toBe(await idOf(''));
+  });
+
   it('lists and shows what it recorded', async () => {
     const [listed, shown] = await Promise.all([
       cli.run(['list', '--format', 'jsonl']),

@@ -222,6 +222,31 @@ export function logContract(environment: () => Promise<NodeJS.ProcessEnv>): void
       });
     });
 
+    it("spares another patient's case of the same id, and never takes an erased id for a prefix", async () => {
+      const { deliberations, audit } = one.platform;
+      const bystander = (await deliberations.deliberate('poll', newPoll())).deliberationId ?? '';
+      const caseId = bystander.slice(0, 6);
+      for (const patientId of ['first', 'second'])
+        await deliberations.deliberate('poll', newPoll({ caseId, patientId }));
+      expect((await audit.erase({ patientId: 'second' }, 'officer')).deliberationIds).toHaveLength(1);
+      expect((await deliberations.list({ caseId })).rows).toMatchObject([{ patientId: 'first' }]);
+      await audit.erase({ caseId }, 'officer');
+      await expect(deliberations.resolve(caseId)).rejects.toThrow('was erased');
+    });
+
+    it('calls off an effect that is still waiting when its case is erased', async () => {
+      const poll = newPoll({ voters: 1 });
+      let signal: AbortSignal | undefined;
+      one.vote({
+        perform: (_request, context) =>
+          new Promise((_resolve, reject) => (signal = context.signal).addEventListener('abort', reject)),
+      });
+      await one.platform.deliberations.submit('poll', poll);
+      await eventually('the call', () => signal, { everyMs: 10 });
+      await two.platform.audit.erase({ caseId: poll.caseId }, 'officer');
+      expect(await eventually('the call to be cancelled', () => signal?.aborted, { limitMs: 60_000 })).toBe(true);
+    });
+
     it('drops an answer that comes after the erasure', async () => {
       const poll = newPoll({ voters: 1 });
       one.delivers = false;

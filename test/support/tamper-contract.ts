@@ -139,6 +139,21 @@ export function tamperContract(environment: () => Promise<NodeJS.ProcessEnv>): v
       ]);
     });
 
+    it.each([
+      ['fork_of = id', 'the list shows forkOf'],
+      ['risk = 0.5, sequence = 3', "the list knows 3 of the stream's 4 events"],
+    ])('catches a list row with %s', async (change, difference) => {
+      await sql(`UPDATE streams SET ${change} WHERE id = $1`);
+      expect((await problem())?.difference).toContain(difference);
+    });
+
+    it('catches a payload that was put back after an erasure', async () => {
+      const [first] = await log.reader.read(id);
+      await harness.platform.audit.erase({ caseId: JSON.parse(first!.payload!).subject.caseId }, 'officer');
+      await sql('INSERT INTO payloads VALUES ($1, 1, $2, $3)', first!.salt, first!.payload);
+      expect((await problem())?.difference).toContain('although the stream was erased');
+    });
+
     it('catches a list row that misstates the result, which a rebuild mends', async () => {
       await sql('UPDATE streams SET risk = 0.5 WHERE id = $1');
       expect((await problem())?.difference).toBe('the list shows risk 0.5, but the events give 0.01');

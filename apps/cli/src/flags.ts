@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export type Format = 'table' | 'jsonl' | 'csv' | 'fhir';
 
-export const ID_HELP = 'a deliberation id, a unique prefix of one, or a case id';
+export const ID_HELP = 'a deliberation id, its first 4 or more characters, or a case id';
 
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];

@@ -1,11 +1,14 @@
 import { userInfo } from 'node:os';
 import type { Mode, Platform, SettingsFlags } from '#operations';
+import type { RunningStages } from '#stages';
 import { warn } from './output';
+
+const STAND_IN_AFTER_MS = 5000;
 
 export interface PlatformNeeds {
   /** The workflow that bare `--set` keys and `--preset` are meant for. */
   readonly workflow?: string;
-  /** Runs the stages in this process. With `unless-streaming`, a platform on Kafka is left to do the work. */
+  /** Runs the stages in this process. With `unless-streaming`, a platform on Kafka gets the first chance to do the work. */
   readonly stages?: boolean | 'unless-streaming';
   readonly mode?: Mode;
 }
@@ -21,15 +24,21 @@ export async function withPlatform<Value>(
   const settings = loadSettings({ config, set, preset, bundle, concurrency, workflow: needs.workflow });
   const platform = await Platform.open(settings, needs.mode);
   if (platform.mode === 'command') platform.signals.on('warning', (message) => warn(`warning: ${message}`));
-  const runsStages = needs.stages === 'unless-streaming' ? settings.kafka.brokers.length === 0 : needs.stages;
+  let stages: Promise<RunningStages> | undefined;
+  const start = (): Promise<RunningStages> =>
+    (stages = import('#stages').then(({ startStages }) => startStages(platform)));
+  const defers = needs.stages === 'unless-streaming' && settings.kafka.brokers.length > 0;
+  // Work that no service has claimed is woken again later, and this process then takes it.
+  const standIn = defers ? setTimeout(() => void start().catch(() => undefined), STAND_IN_AFTER_MS) : undefined;
   try {
-    const stages = runsStages ? await (await import('#stages')).startStages(platform) : undefined;
-    try {
-      return await action(platform);
-    } finally {
-      await stages?.stop();
-    }
+    if (needs.stages && !defers) await start();
+    return await action(platform);
   } finally {
+    clearTimeout(standIn);
+    await stages?.then(
+      (running) => running.stop(),
+      () => undefined,
+    );
     await platform.close();
   }
 }

@@ -21,6 +21,9 @@ export function findChainBreak(streamId: string, links: readonly Link[]): ChainB
     if (link.payload === null || link.salt === null) {
       if (!erased)
         return { sequence, difference: `the payload of ${link.type} is missing, and no erasure is recorded` };
+      if (sequence === links.length) return { sequence, difference: 'the record of who erased the stream is missing' };
+    } else if (erased && sequence < links.length) {
+      return { sequence, difference: `the payload of ${link.type} is stored, although the stream was erased` };
     } else if (payloadDigest(link.salt, link.payload) !== link.digest) {
       return { sequence, difference: `the payload of ${link.type} does not match its digest` };
     }

@@ -101,10 +101,10 @@ export class Directory {
     return (await query.getOne())?.id;
   }
 
-  /** At most two ids that begin with `prefix`: enough to tell whether it is unique. */
+  /** At most two ids that begin with `prefix`, which needs four digits, so that a stray word matches none. */
   async withPrefix(prefix: string): Promise<string[]> {
     const digits = prefix.toLowerCase().replaceAll('-', '');
-    if (!/^[0-9a-f]{1,32}$/.test(digits)) return [];
+    if (!/^[0-9a-f]{4,32}$/.test(digits)) return [];
     const rows = await this.dataSource.query<{ id: string }[]>(
       'SELECT id FROM streams WHERE id BETWEEN $1::uuid AND $2::uuid ORDER BY id LIMIT 2',
       [digits.padEnd(32, '0'), digits.padEnd(32, 'f')],

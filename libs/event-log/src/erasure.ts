@@ -38,14 +38,23 @@ const ERASURE_LOCK = 'SELECT pg_advisory_xact_lock(1668247157)';
 /** Deleted rows stay in the files until these rewrite them. A server's owner does the same on their own schedule. */
 const SCRUB = ['VACUUM FULL payloads, subjects, streams, outbox, holds', 'SELECT pg_switch_wal()', 'CHECKPOINT'];
 
+/** A patient's cases include streams of the same case id that name no patient, but never another patient's. */
 export async function findErasureScope(manager: EntityManager, target: ErasureTarget): Promise<ErasureScope> {
   const rows = await manager.query<{ id: string; caseId: string }[]>(
     `SELECT stream_id AS id, case_id AS "caseId" FROM subjects
-     WHERE case_id = ANY(ARRAY(SELECT case_id FROM subjects WHERE patient_id = $2) || $1::text) ORDER BY submission`,
+     WHERE case_id = ANY(ARRAY(SELECT case_id FROM subjects WHERE patient_id = $2) || $1::text)
+       AND ($2::text IS NULL OR patient_id IS NULL OR patient_id = $2)
+     ORDER BY submission`,
     'caseId' in target ? [target.caseId, null] : [null, target.patientId],
   );
   const caseIds = [...new Set(rows.map(({ caseId }) => caseId))];
   return { caseIds, deliberationIds: rows.map(({ id }) => id), holds: await readHolds(manager, caseIds) };
+}
+
+export async function wasErased(manager: EntityManager, caseId: string): Promise<boolean> {
+  return (
+    (await manager.query<unknown[]>('SELECT 1 FROM erasures WHERE case_digest = $1', [caseDigest(caseId)])).length > 0
+  );
 }
 
 /** Erases all of the target's streams, or none. Their chains stay whole. */

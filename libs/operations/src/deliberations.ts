@@ -20,7 +20,7 @@ import {
   type RecordedEvent,
   type Subject,
 } from '#engine';
-import { eventOf, type ListFilter, type ListPage } from '#event-log';
+import { eventOf, wasErased, type ListFilter, type ListPage } from '#event-log';
 import type { Platform } from './platform';
 import { wakeMessages } from './runtime/messages';
 import { patiently } from './runtime/patience';
@@ -79,9 +79,13 @@ export class Deliberations {
     const subject = requireStorable(workflow.subject(input));
     const pins = await this.pinning.pins(workflowName, options ?? this.platform.options(workflowName));
     const opening = { workflow: workflowName, version: workflow.version, pins, subject, input };
-    const submitted = await (
-      await this.platform.streams()
-    ).open(opening, digestOf(identity === undefined ? opening : [workflowName, identity]), sentAt);
+    const essence = { ...opening, input: this.platform.workflows.get(workflowName).essenceOf?.(input) ?? input };
+    const streams = await this.platform.streams();
+    const submitted = await streams.open(
+      opening,
+      digestOf(identity === undefined ? essence : [workflowName, identity]),
+      sentAt,
+    );
     if (!submitted.created && (await this.statusOf(submitted.id)) === 'failed') await this.retry(submitted.id);
     return submitted;
   }
@@ -140,7 +144,7 @@ export class Deliberations {
 
   /** Takes a deliberation id, a case id (its latest deliberation), or a unique prefix of a deliberation id, in that order. */
   async resolve(reference: string, { asOf }: Moment = {}): Promise<string> {
-    const { directory } = await this.platform.log();
+    const { directory, dataSource } = await this.platform.log();
     const { listedNames, names } = this.platform.workflows;
     const text = reference.replaceAll('\0', '\ufffd');
     const byId = await directory.withPrefix(text);
@@ -148,6 +152,8 @@ export class Deliberations {
     const byCase =
       (await directory.latestOfCase(text, listedNames, asOf)) ?? (await directory.latestOfCase(text, names, asOf));
     if (byCase) return byCase;
+    // Otherwise the id of an erased case could pass for the start of someone else's deliberation.
+    if (await wasErased(dataSource.manager, text)) throw new NotFoundError(`case '${text}' was erased`);
     if (byId.length > 1) throw new UsageError(`more than one deliberation id begins with '${text}': give more of it`);
     if (byId[0]) return byId[0];
     throw new NotFoundError(

@@ -1,4 +1,5 @@
 import { digestOf, InputError, UsageError, type Pinned } from '#engine';
+import { llmSettingsSchema, type LlmSettings, type ModelsPin } from '#llm/pure';
 import type { Submitted } from '../deliberations';
 import type { Platform } from '../platform';
 import { mergeTrees, type Layer } from '../settings/layer';
@@ -38,6 +39,8 @@ const MODEL_CHOICES = new Set([
 
 /** Opens a what-if copy. Whatever the request leaves alone stays as the parent pinned it, not as it is today. */
 export async function fork(platform: Platform, parentId: string, request: ForkRequest): Promise<Submitted> {
+  // An erasure from now on must stop the fork, which would store the patient again.
+  const askedAt = new Date();
   const parent = await platform.deliberations.view(parentId);
   const { workflow, subject } = parent.opening;
   const registration = platform.workflows.get(workflow);
@@ -56,7 +59,7 @@ export async function fork(platform: Platform, parentId: string, request: ForkRe
   const pins = await (await platform.log()).artifacts.store(await repin(platform, parent, layers, request));
   const version = request.current ? platform.workflows.current(workflow).version : parent.opening.version;
   const opening = { workflow, version, pins, subject, input, forkOf: parentId };
-  const forked = await (await platform.streams()).open(opening, digestOf(opening));
+  const forked = await (await platform.streams()).open(opening, digestOf(opening), askedAt);
   if (!forked.created && !(await platform.deliberations.retry(forked.id))) await platform.deliberations.wake(forked.id);
   return forked;
 }
@@ -70,19 +73,23 @@ async function repin(
   if (layers.length === 0 && !request.current && !request.currentBundle) return parent.pinned;
   const { workflow } = parent.opening;
   const registration = platform.workflows.get(workflow);
+  const changes = mergeTrees(layers.map(({ tree }) => tree));
+  const { llm } = platform.settings;
   const inherited = {
     ...platform.settings,
+    llm: request.current ? llm : inheritedModels(llm, parent.pinned.models as ModelsPin | undefined, changes.llm),
     workflows: { ...platform.settings.workflows, [workflow]: parent.pinned.settings },
   };
-  const settings = overlaySettings(inherited, layers);
-  const changed = await platform.withSettings(settings, (other) => registration.pin(other.options(workflow), other));
+  const pinUnder = (over: readonly Layer[]): Promise<Pinned> =>
+    platform.withSettings(overlaySettings(inherited, over), (other) =>
+      registration.pin(other.options(workflow), other),
+    );
+  const changed = await pinUnder(layers);
   if (request.current) return changed;
 
-  const unchanged = await registration.pin(overlaySettings(inherited, []).workflows[workflow], platform);
-  const sections = [
-    ...Object.keys(mergeTrees(layers.map(({ tree }) => tree))),
-    ...(request.currentBundle ? ['bundle'] : []),
-  ];
+  const sections = [...Object.keys(changes), ...(request.currentBundle ? ['bundle'] : [])];
+  // The models are replaced in any case, and without those changes the settings may name none.
+  const unchanged = await pinUnder(changes.llm ? [{ origin: '--set', tree: { llm: changes.llm } }] : []);
   const asked = new Set(sections.flatMap((section) => PINS_BY_SECTION[section] ?? []));
   if (asked.has('models') && changed.models === undefined) {
     throw new UsageError('a fork with another model needs its endpoint: set CONSILIUM_LLM_URL');
@@ -95,6 +102,19 @@ async function repin(
     return name !== 'prompts' || parent.pinned.prompts === undefined;
   };
   return Object.fromEntries(names.map((name) => [name, isAffected(name) ? changed[name] : parent.pinned[name]]));
+}
+
+/** Today's endpoints, with the parent's choice for each role wherever the fork changes nothing. */
+function inheritedModels(today: LlmSettings, parent: ModelsPin | undefined, changes: unknown): LlmSettings {
+  if (!parent) return changes ? today : llmSettingsSchema.parse({});
+  if (!changes && today.url === undefined && Object.keys(today.providers).length === 0) return today;
+  const changed = Object.keys(changes ?? {});
+  const roles = Object.entries(parent.roles).map(([role, choice]) => {
+    const kept = Object.entries({ temperature: null, topP: null, ...choice }).filter(([key]) => !changed.includes(key));
+    return [role, Object.fromEntries(kept)] as const;
+  });
+  const unchosen = { seed: undefined, contextTokens: undefined, extra: undefined };
+  return { ...today, ...unchosen, maxAttempts: parent.maxAttempts, roles: Object.fromEntries(roles) };
 }
 
 function requireAllowed(layer: Layer, workflow: string, { trusted }: ForkRequest): Layer {

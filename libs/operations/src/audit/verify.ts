@@ -1,6 +1,7 @@
-import { mapConcurrently, NotFoundError, statusOf, type Deliberation } from '#engine';
-import { checkCheckpoints, type EventLog, type Link, type ListRow } from '#event-log';
+import { DELIBERATION_REVIEWED, mapConcurrently, NotFoundError, type Deliberation } from '#engine';
+import { checkCheckpoints, eventOf, type EventLog, type Link, type ListRow } from '#event-log';
 import type { Platform } from '../platform';
+import { projectionOf } from '../runtime/streams';
 import { keyringOf } from './sealer';
 import { Tally, type Problem, type VerifyReport } from './verdict';
 import { verifyStream, type StreamCheck } from './verify-stream';
@@ -76,30 +77,43 @@ async function verifyPage(
       absent.push(id);
       continue;
     }
-    const finalCheck = (deliberation: Deliberation): string | undefined => row && compareRow(row, deliberation);
+    const finalCheck = (deliberation: Deliberation): string | undefined => row && compareRow(row, deliberation, links);
     const verdict = await verifyStream(id, links, { ...check, finalCheck });
-    check.tally.count(typeof verdict === 'string' ? (compareHead(id, row, links) ?? verdict) : verdict);
+    check.tally.count(typeof verdict === 'string' ? ((await compareHead(log, id, row, links)) ?? verdict) : verdict);
   }
   return ids.length;
 }
 
-function compareHead(deliberationId: string, row: ListRow | undefined, links: readonly Link[]): Problem | undefined {
+async function compareHead(
+  log: EventLog,
+  deliberationId: string,
+  row: ListRow | undefined,
+  links: readonly Link[],
+): Promise<Problem | undefined> {
   if (!row) return { deliberationId, sequence: 1, difference: 'the stream has events, but was removed from the list' };
-  if (row.events <= links.length) return undefined;
-  const difference = `the tail was cut: the stream had ${row.events} events, and ${links.length} are left`;
-  return { deliberationId, sequence: links.length + 1, difference };
+  if (row.events > links.length) {
+    const difference = `the tail was cut: the stream had ${row.events} events, and ${links.length} are left`;
+    return { deliberationId, sequence: links.length + 1, difference };
+  }
+  // A row that was only overtaken by an append has caught up by now.
+  const listed =
+    row.events < links.length ? ((await log.directory.rows([deliberationId]))[0]?.events ?? 0) : row.events;
+  if (listed >= links.length) return undefined;
+  return {
+    deliberationId,
+    sequence: listed + 1,
+    difference: `the list knows ${listed} of the stream's ${links.length} events`,
+  };
 }
 
 /** Lists are read from the projection, so an altered row would mislead as much as an altered event. */
-function compareRow(row: ListRow, deliberation: Deliberation): string | undefined {
-  if (row.events !== deliberation.sequence) return undefined;
-  const { caseId, patientId } = deliberation.opening.subject;
-  const derived = {
-    caseId,
-    patientId,
-    status: statusOf(deliberation),
-    risk: deliberation.workflow.summarize(deliberation.state).risk,
-  };
+function compareRow(row: ListRow, after: Deliberation, links: readonly Link[]): string | undefined {
+  if (row.events !== after.sequence) return undefined;
+  const { workflow, forkOf, subject } = after.opening;
+  const reviews = links.filter(({ type }) => type === DELIBERATION_REVIEWED).map(eventOf);
+  const { status, review, summary } = projectionOf({ after, events: reviews });
+  const { caseId, patientId } = subject;
+  const derived = { workflow, forkOf, caseId, patientId, status, review, risk: summary.risk, dissent: summary.dissent };
   const field = (Object.keys(derived) as (keyof typeof derived)[]).find((name) => row[name] !== derived[name]);
   return field && `the list shows ${field} ${row[field]}, but the events give ${derived[field]}`;
 }

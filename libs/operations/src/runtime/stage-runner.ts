@@ -10,6 +10,7 @@ import {
 } from '#engine';
 import { claimName, eventOf } from '#event-log';
 import type { Platform } from '../platform';
+import { Cancellations } from './cancellations';
 import { wakeMessages } from './messages';
 import { patiently } from './patience';
 import { findPort } from './ports';
@@ -23,13 +24,13 @@ const CLAIM_WAITS_MS = [5, 10, 20, 50, 100, 200, 400, 800];
 /** Runs the due steps of one stage of one deliberation, as their only handler in any process. */
 export class StageRunner {
   private readonly active = new Map<string, { wokenAgain: boolean }>();
-  private readonly perform: OutcomeSource;
+  private readonly cancellations: Cancellations;
 
   constructor(
     private readonly platform: Platform,
     private readonly draining: AbortSignal,
   ) {
-    this.perform = performWith((kind) => findPort(platform, kind), platform.closing);
+    this.cancellations = new Cancellations(platform);
   }
 
   async work(id: string, stage: string): Promise<void> {
@@ -80,7 +81,9 @@ export class StageRunner {
       append: (before, change) => patiently(platform, () => streams.append(before, change)),
       catchUp: (known) => patiently(platform, () => streams.catchUp(known)),
     };
-    const end = await drive(start, { journal, stage, draining, outcomes: await this.outcomesFor(start) });
+    const end = await this.cancellations.during(id, async (signal) =>
+      drive(start, { journal, stage, draining, outcomes: await this.outcomesFor(start, signal) }),
+    );
     platform.signals.emit('worked', {
       workflow: start.workflow.name,
       stage,
@@ -89,11 +92,12 @@ export class StageRunner {
     return end;
   }
 
-  private async outcomesFor({ opening: { forkOf } }: Deliberation): Promise<OutcomeSource> {
-    if (!forkOf) return this.perform;
+  private async outcomesFor({ opening: { forkOf } }: Deliberation, signal: AbortSignal): Promise<OutcomeSource> {
+    const perform = performWith((kind) => findPort(this.platform, kind), signal);
+    if (!forkOf) return perform;
     const { reader } = await this.platform.log();
     const links = await patiently(this.platform, () => reader.read(forkOf));
     const recorded = new RecordedResults(links.filter(({ payload }) => payload !== null).map(eventOf));
-    return async (deliberation, attempt) => recorded.find(attempt) ?? this.perform(deliberation, attempt);
+    return async (deliberation, attempt) => recorded.find(attempt) ?? perform(deliberation, attempt);
   }
 }

@@ -17,6 +17,8 @@ export const registration: WorkflowRegistration<MortalityState, MortalitySetting
   presets: PRESETS,
   pin: async (options, platform) => (await import('./mortality-pins.js')).pinMortality(options, platform),
   readMessage: async (body, platform) => (await import('#ehr')).readMessage(body, await platform.use(inputs)),
+  // A warning's line number moves with the other cases of its file.
+  essenceOf: (stay) => ({ ...stay, warnings: stay.warnings.map((warning) => warning.replace(/\bline \d+/g, 'line')) }),
   alterInput: alterCase,
   result({ state, usage }) {
     if (state.prediction) return state.prediction;

@@ -32,6 +32,8 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
   pin(options: Options, platform: Platform): Promise<Pinned>;
   /** Reads one message from a topic or an HTTP body. Throws `InputError` where it cannot. */
   readMessage?(body: Uint8Array, platform: Platform): Promise<Input[]>;
+  /** The input without what may differ between two sendings of the same case. Default: all of it. */
+  essenceOf?(input: Input): unknown;
   /** Applies a fork's `--set KEY=VALUE` to the input, or returns undefined where KEY is not about the input. */
   alterInput?(input: Input, key: string, value: string): Input | undefined;
   /** The workflow's part of the public result, in whatever state the deliberation is. */
