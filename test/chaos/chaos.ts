@@ -8,7 +8,7 @@ import type { LocalStack } from '../../infra/stack/local-stack';
 import { planFaults } from './faults';
 
 /** A run is given up when nothing has been recorded for this long. The sweeper's longest wait is shorter. */
-const STANDSTILL_MS = 720_000;
+const STANDSTILL_MS = 300_000;
 
 export interface ChaosPlan {
   readonly stays: number;

@@ -7,7 +7,7 @@ import { isMissing } from '../meaning/numbers';
 import { isProfileField, PHYSIONET_CODES, setProfile } from '../meaning/profile';
 import { nameKey } from '../meaning/terms';
 import { isElapsed, parseHours } from '../meaning/times';
-import type { Draft } from '../pure/draft';
+import { type Draft, NOTHING_MEASURED } from '../pure/draft';
 import { quote } from '../pure/notes';
 import { FileConventions } from './file-conventions';
 import { addObservation } from './observation-row';
@@ -104,6 +104,7 @@ function readRecord(
     }
   }
   // The challenge has a few whole records with descriptors alone, and each must still be scored.
-  if (entries.length === 0 && draft.age !== undefined && draft.careUnit !== undefined) draft.unmeasured = true;
+  if (entries.length === 0 && draft.age !== undefined && draft.careUnit !== undefined)
+    draft.warnings = [NOTHING_MEASURED];
   return draft;
 }

@@ -162,7 +162,9 @@ describe('PhysioNet 2012', () => {
 
   it('keeps a whole record that has no measurement, with a warning, and rejects one that was cut short', async () => {
     const descriptors = record(1).split('00:07')[0];
-    expect((await readOne(descriptors)).warnings.join()).toContain('few measurements');
+    const stay = await readOne(descriptors);
+    expect(stay.warnings.join()).toContain('few measurements');
+    expect(await readOne(JSON.stringify(stay))).toEqual(stay);
     expect((await readInput(descriptors.split('00:00,Gender')[0])).rejected).toHaveLength(1);
   });
 

@@ -1,7 +1,7 @@
 import { InputError, TooLargeError } from '#engine';
 import { type ClinicalCase, compareObservations, type Observation, type Profile, WINDOW_HOURS } from './case';
 import { findVariable } from './catalogue';
-import { type Draft, type Entry, HOUR_MS, type Moment } from './draft';
+import { type Draft, type Entry, HOUR_MS, type Moment, NOTHING_MEASURED } from './draft';
 import { type NoteCount, plural, Tally } from './notes';
 import { reconcile } from './reconcile';
 import { newestById, newestBySlot, type Placed } from './supersede';
@@ -37,7 +37,7 @@ export function buildCase(draft: Draft, untilHour = WINDOW_HOURS): BuiltCase {
   const placed = newestBySlot(place(entries, origin, tally), tally);
   const observations = reconcile(screen(placed, untilHour, tally), tally).sort(compareObservations);
 
-  if (observations.length === 0 && !draft.unmeasured) {
+  if (observations.length === 0 && !draft.warnings?.includes(NOTHING_MEASURED)) {
     const reasons = tally.warnings().slice(0, 5);
     throw new UnusableCaseError(['The case has no usable observation', ...reasons].join('. '), tally.counts());
   }

@@ -45,8 +45,6 @@ export const draftSchema = z.object({
   issued: z.number().optional(),
   /** The sender asks for a deliberation now. */
   deliberate: z.literal(true).optional(),
-  /** The source vouches that nothing was measured. Otherwise an empty stay is taken for a faulty export. */
-  unmeasured: z.literal(true).optional(),
   entries: z.array(entrySchema),
   /** Warnings from an earlier reading of the same case. */
   warnings: z.array(z.string()).optional(),
@@ -55,6 +53,9 @@ export const draftSchema = z.object({
 export type Moment = z.infer<typeof momentSchema>;
 export type Entry = z.infer<typeof entrySchema>;
 export type Draft = z.infer<typeof draftSchema>;
+
+/** An empty stay is taken for a faulty export unless it carries this warning, which travels with it to a platform. */
+export const NOTHING_MEASURED = 'Nothing was measured: the risk rests on the profile alone';
 
 export const HOUR_MS = 3_600_000;
 
