@@ -23,8 +23,9 @@ async function attemptsOf(workflow, id): Promise<ModelAttempt[]> {
 async function deliberate(workflow, args) {
   const { lines, stderr } = await cli.run([...args, '--format', 'jsonl']);
   if (lines.length === 0) throw new Error(stderr);
-  for (const { deliberationId } of lines) attempts.push(...(await attemptsOf(workflow, deliberationId)));
-  expect(lines.filter(({ status }) => status !== 'completed')).toEqual([]);
+  // `diagnose` writes the published method's field names.
+  for (const line of lines) attempts.push(...(await attemptsOf(workflow, line.deliberationId ?? line.deliberation_id)));
+  expect(lines.filter((line) => line.status !== 'completed' && line.completion_status !== 'complete')).toEqual([]);
   return lines;
 }
 

@@ -19,16 +19,20 @@ export function fileLayer(named: string | undefined, env: NodeJS.ProcessEnv, sha
 
 function readYamlFile(file: string): unknown {
   try {
-    // YAML forbids indenting with tabs or no-break spaces, which editors and copied web pages bring all the same.
-    const text = decodeText(readFileSync(file))
-      .replace(/\r\n?/g, '\n')
-      .replace(/^[\t \u00a0]+/gm, (indent) => indent.replaceAll('\t', '    ').replaceAll('\u00a0', ' '));
-    return parseYaml(text, { logLevel: 'error', merge: true }) as unknown;
+    return parseYaml(withPlainSpaces(decodeText(readFileSync(file))), { logLevel: 'error', merge: true }) as unknown;
   } catch (error) {
     // The parser's message goes on to quote the line, which may hold a secret.
     const cause = error instanceof YAMLError ? error.message.split('\n')[0]?.replace(/:$/, '') : messageOf(error);
     throw new UsageError(`${file}: ${cause}`);
   }
+}
+
+/** YAML forbids indenting with tabs or no-break spaces, which editors and copied web pages bring all the same. */
+function withPlainSpaces(written: string): string {
+  const text = written.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  // A tab stands for one level, which is as deep as the file's first line that is indented with spaces.
+  const level = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? '  ';
+  return text.replace(/^[\t ]+/gm, (indent) => indent.replaceAll('\t', level));
 }
 
 function expandVariables(value: unknown, env: NodeJS.ProcessEnv, file: string): unknown {

@@ -67,6 +67,7 @@ describe('settings', () => {
     ['a byte order mark and Windows line ends', '\ufeffkafka:\r\n  tls: true\r\n  drainSeconds: 1.5\r\n'],
     ['UTF-16', Buffer.from('\ufeffkafka:\n  tls: true\n  drainSeconds: 1.5\n', 'utf16le')],
     ['tabs, yes and a decimal comma', 'Kafka:\n\tTLS: Yes\n\tdrain-seconds: 1,5\nllm:\n'],
+    ['a tab among spaces, and a no-break space', 'kafka:\n  tls:\u00a0true\n\tdrainSeconds: 1.5\n'],
     ['quoted values', 'kafka: {tls: "true", drain_seconds: "1.5"}'],
   ])('reads a file with %s', (_name, yaml) => {
     expect(load(yaml).kafka).toMatchObject({ tls: true, drainSeconds: 1.5 });
