@@ -4,7 +4,20 @@ const DIGIT_NINE = 0x39;
 
 /** JSON in the one form that RFC 8785 allows. Undefined members are left out; NaN and infinities are refused. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(withSortedKeys(value)) ?? 'null';
+  return JSON.stringify(isInOrder(value) ? value : withSortedKeys(value)) ?? 'null';
+}
+
+/** True of what was read from the log, which then needs no copy. */
+function isInOrder(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value);
+  if (typeof value !== 'object' || value === null) return true;
+  if (Array.isArray(value)) return value.every(isInOrder);
+  let previous = '';
+  for (const name in value) {
+    if (name < previous || !isInOrder((value as Record<string, unknown>)[name])) return false;
+    previous = name;
+  }
+  return !('toJSON' in value);
 }
 
 /** A sorted copy, so that the runtime's own, far quicker, serialiser can do the writing. */

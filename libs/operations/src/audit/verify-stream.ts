@@ -11,8 +11,9 @@ import {
   type Opening,
   type Pinned,
   type Pins,
+  type SerializedEvent,
 } from '#engine';
-import { eventOf, findChainBreak, isErased, type Link } from '#event-log';
+import { findChainBreak, isErased, type Link } from '#event-log';
 import type { Platform } from '../platform';
 import { findPort } from '../runtime/ports';
 import { workflows } from '../workflows/registry';
@@ -44,11 +45,27 @@ export async function verifyStream(id: string, links: readonly Link[], check: St
   return isErased(links) ? 'erased' : 'derived';
 }
 
+/** Most events are only compared as text, and need never be parsed. */
+function lazyEventOf({ sequence, type, time, key, payload: text }: Link): SerializedEvent {
+  const payload = text ?? 'null';
+  let data: unknown;
+  return {
+    sequence,
+    type,
+    time,
+    key,
+    payload,
+    get data(): unknown {
+      return (data ??= JSON.parse(payload));
+    },
+  };
+}
+
 async function derive(id: string, links: readonly Link[], check: StreamCheck): Promise<Divergence | undefined> {
   const effects: RecordedEffect[] = [];
   let outcome: Deliberation | Divergence;
   try {
-    const events = links.map(eventOf);
+    const events = links.map(lazyEventOf);
     const { workflow, version, pins } = events[0]?.data as Opening;
     const history = { id, events, workflow: workflows.version(workflow, version), pinned: await check.loadPins(pins) };
     outcome = rederive(history, (before, attempt, effect) => effects.push({ before, attempt, effect }));
