@@ -16,6 +16,10 @@ echo '{"private": true}' >package.json
 npm install --no-audit --no-fund --loglevel=error "$package"
 
 npx --no-install consilium run node_modules/consilium/assets/samples --format jsonl >results.jsonl
-grep -q '"status":"completed","risk":' results.jsonl
+node -e '
+  const results = fs.readFileSync("results.jsonl", "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  assert.equal(results.length, fs.readdirSync("node_modules/consilium/assets/samples").filter((file) => file.endsWith(".json")).length);
+  for (const { status, risk } of results) assert(status === "completed" && risk > 0 && risk < 1, `${status}, risk ${risk}`);
+'
 npx --no-install consilium verify --all
 test -f node_modules/consilium/dist/apps/console/index.html
