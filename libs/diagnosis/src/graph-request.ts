@@ -1,3 +1,4 @@
+import { compareText } from '#engine';
 import type { Candidate } from './events';
 import { distinct, type Findings } from './findings';
 
@@ -38,8 +39,6 @@ export function graphTerms(findings: Findings): string[] {
 
 type Disease = Pick<Candidate, 'id' | 'name'>;
 
-const byCodePoint = (a: string, b: string): number => Number(a > b) - Number(a < b);
-
 /** Unites each term's diseases by identifier: most matched terms first, then by name. */
 export function rankCandidates(found: ReadonlyMap<string, readonly Disease[]>, limit: number): Candidate[] {
   const candidates = new Map<string, Candidate>();
@@ -52,7 +51,7 @@ export function rankCandidates(found: ReadonlyMap<string, readonly Disease[]>, l
   }
   const inOrder = (a: Candidate, b: Candidate): number =>
     b.terms.length - a.terms.length ||
-    byCodePoint(a.name.toLowerCase(), b.name.toLowerCase()) ||
-    byCodePoint(a.id, b.id);
+    compareText(a.name.toLowerCase(), b.name.toLowerCase()) ||
+    compareText(a.id, b.id);
   return [...candidates.values()].sort(inOrder).slice(0, limit);
 }

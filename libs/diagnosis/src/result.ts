@@ -1,3 +1,4 @@
+import { withoutUndefined } from '#engine';
 import { acceptableLabels } from './case';
 import type { Conclusion, GapReport, GraphPick, Prediction, Skip } from './events';
 import { formatFindings } from './findings';
@@ -72,18 +73,13 @@ function explanationOf({ judgements }: DiagnosisState): string | undefined {
   return judgements.map(({ label, explanation }) => `${label}: ${explanation}`).join('\n') || undefined;
 }
 
-/** Results are plain JSON, in which no value is undefined. */
-function defined<Fields extends object>(fields: Fields): Fields {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
-}
-
 function turnView(turn: Turn): TurnView {
   const { question, askedBy, answer, unknown, picks, gaps } = turn;
   const opinions = opinionsOf(turn);
   const skipped = Object.keys(turn.skipped)
     .sort()
     .map((step) => ({ step, cause: turn.skipped[step] ?? '' }));
-  return defined({
+  return withoutUndefined({
     turn: turn.turn,
     question,
     askedBy,
@@ -102,7 +98,7 @@ export function resultOf(state: DiagnosisState): DiagnosisResult {
   const { setup, conclusion } = state;
   const differential = currentPredictions(state);
   const findings = latest(state, (turn) => turn.findings);
-  return defined<DiagnosisResult>({
+  return withoutUndefined<DiagnosisResult>({
     variant: setup.plan.name,
     panel: panelOf(setup),
     graph: setup.graph ? graphName(setup.graph) : null,

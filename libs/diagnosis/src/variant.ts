@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { UsageError } from '#engine';
+import { isRecord, UsageError } from '#engine';
 import { modelOverrideSchema } from '#llm/pure';
 import { AGENTS } from './agents';
 
@@ -9,7 +9,7 @@ const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_$
 /** Respells a mapping's keys. A key left blank in YAML counts as absent, as in the published files. */
 function respelled(spell: (key: string) => string): (value: unknown) => unknown {
   return (value) => {
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+    if (!isRecord(value)) return value;
     const entries = Object.entries(value).filter(([, each]) => each !== null);
     return Object.fromEntries(entries.map(([key, each]) => [spell(key), each]));
   };

@@ -3,7 +3,7 @@ export { readAll } from './io/bytes';
 export { contentOf } from './io/content';
 export { findSeparator } from './io/delimited';
 export { type Document, documentsAt } from './io/documents';
-export { isObject, jsonValues, looksLikeJson } from './io/json-values';
+export { jsonValues, looksLikeJson } from './io/json-values';
 export { type Label, type Labels, readLabels } from './labels';
 export { csvLine, RESULT_CSV_HEADER, resultCsvLine } from './output/csv';
 export { resultToFhir } from './output/fhir';

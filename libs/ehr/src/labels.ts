@@ -1,11 +1,11 @@
-import { InputError, messageOf, UsageError } from '#engine';
+import { InputError, isRecord, messageOf, UsageError } from '#engine';
 import { episodeOf } from './formats/benchmark';
 import { placeOf } from './formats/reader';
 import { findHeader, OUTCOME_COLUMN } from './formats/table-header';
 import { contentOf } from './io/content';
 import type { Row, Rows } from './io/delimited';
 import { type Document, documentsAt } from './io/documents';
-import { isObject, type JsonItem } from './io/json-values';
+import type { JsonItem } from './io/json-values';
 import { Parquet } from './io/parquet';
 import { findField } from './meaning/fields';
 import { plainId } from './meaning/ids';
@@ -197,7 +197,7 @@ async function* jsonRows(batches: AsyncIterable<JsonItem[]>, labels: LabelTable)
     for (const item of items) {
       if ('fault' in item) throw new InputError(`line ${item.line}: ${item.fault}`);
       const { value, line } = item;
-      if (!isObject(value)) continue;
+      if (!isRecord(value)) continue;
       const isMap = !names && labels.score(Object.keys(value)) === 0;
       if (!names) yield [{ line: 0, cells: (names = isMap ? ['case_id', 'label'] : Object.keys(value)) }];
       if (isMap) yield Object.entries(value).map(([id, outcome]) => ({ line, cells: [id, text(outcome)] }));

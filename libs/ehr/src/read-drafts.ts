@@ -1,4 +1,4 @@
-import { InputError } from '#engine';
+import { InputError, isRecord } from '#engine';
 import { isBenchmarkLeftover } from './formats/benchmark';
 import { FhirRecords } from './formats/fhir';
 import { Hl7Messages } from './formats/hl7';
@@ -18,7 +18,7 @@ import { scoreHeader } from './formats/table-header';
 import { Tables } from './formats/tables';
 import { contentOf } from './io/content';
 import type { Document, Origin } from './io/documents';
-import { isObject, type JsonItem } from './io/json-values';
+import type { JsonItem } from './io/json-values';
 import { Parquet } from './io/parquet';
 
 /** Files that come with data sets. They are skipped where a folder or an archive is read. */
@@ -47,7 +47,7 @@ export async function* readDrafts(documents: AsyncIterable<Document>, context: R
   }
 }
 
-const isSystemError = (error: unknown): boolean => isObject(error) && typeof error.syscall === 'string';
+const isSystemError = (error: unknown): boolean => isRecord(error) && typeof error.syscall === 'string';
 
 class Readers {
   private readonly tables: Tables;
@@ -99,8 +99,8 @@ class Readers {
           const place = placeOf(name, item.line);
           if ('fault' in item) yield rejection(place, new InputError(item.fault));
           else {
-            for (const value of isObject(item.value) ? unwrapCases(item.value) : [item.value].flat()) {
-              if (!isObject(value)) yield rejection(place, new InputError('Expected a JSON object'));
+            for (const value of isRecord(item.value) ? unwrapCases(item.value) : [item.value].flat()) {
+              if (!isRecord(value)) yield rejection(place, new InputError('Expected a JSON object'));
               else if (value.resourceType !== undefined) {
                 hasFhir = true;
                 yield* this.fhir.read(value, name, item.line);

@@ -20,10 +20,10 @@ export class NotFoundError extends ConsiliumError {}
 /** The request is sound, but the record's state forbids it: HTTP 409. */
 export class ConflictError extends ConsiliumError {}
 
+/** The patient's content was erased: HTTP 410. A message refused for this must be dropped, not kept as a dead letter. */
+export class ErasedError extends ConflictError {}
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
   return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }
-
-/** The patient's content was erased: HTTP 410. A message refused for this must be dropped, not kept as a dead letter. */
-export class ErasedError extends ConflictError {}

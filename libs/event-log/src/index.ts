@@ -7,7 +7,7 @@ export * from './event-log';
 export * from './outage';
 export { eventMessage, wakeMessage, type Outbox, type OutboxMessage } from './outbox';
 export type { Projection } from './projection';
-export { eventOf } from './reader';
+export { eventOf, lazyEventOf } from './reader';
 export { claimName } from './sweeper';
 export type { Append, NewStream } from './writer';
 export * from './access-log';

@@ -65,7 +65,22 @@ export class StreamReader {
   }
 }
 
-/** An erased event's data is null. */
-export function eventOf({ sequence, type, time, key, payload }: Link): SerializedEvent {
-  return { sequence, type, time, key, payload: payload ?? 'null', data: JSON.parse(payload ?? 'null') };
+/** Parses the data when it is first read: verifying compares most events as text alone. An erased event's is null. */
+export function lazyEventOf({ sequence, type, time, key, payload: text }: Link): SerializedEvent {
+  const payload = text ?? 'null';
+  let data: unknown;
+  return {
+    sequence,
+    type,
+    time,
+    key,
+    payload,
+    get data(): unknown {
+      return (data ??= JSON.parse(payload));
+    },
+  };
+}
+
+export function eventOf(link: Link): SerializedEvent {
+  return { ...lazyEventOf(link) };
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UsageError } from '#engine';
+import { Memo, UsageError } from '#engine';
 import { CorpusEditor, refuseOtherEncoder } from './corpus-editor';
 import { shortDigest } from './digest';
-import { Memo } from './memo';
 import { encoderName } from './models/choose-encoder';
 import { Models } from './models/models';
 import { noProgress, type Progress } from './progress';

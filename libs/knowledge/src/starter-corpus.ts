@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Memo } from '#engine';
 import { describeEncoder } from './corpus-editor';
 import { shortDigest } from './digest';
 import { estimateTokensIn } from './documents/chunk';
 import { type PreparedFile, prepareFile } from './documents/prepare-file';
 import { namesIn, readIfPresent } from './files';
-import { Memo } from './memo';
 import type { Models } from './models/models';
 import type { Progress } from './progress';
 import { type EncoderPin, STARTER_CORPUS } from './pure';

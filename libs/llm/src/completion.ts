@@ -1,5 +1,5 @@
+import { isRecord } from '#engine';
 import { CallFailure } from './failures';
-import { isRecord } from './pure/answer-schema';
 import type { ChatResult } from './pure/chat';
 import type { ServerKind } from './pure/settings';
 import { readUsage } from './usage';

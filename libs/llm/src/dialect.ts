@@ -1,6 +1,7 @@
 import type OpenAI from 'openai';
+import { isRecord } from '#engine';
 import { ABOUT_OUTPUT_FORMAT, type CallFailure } from './failures';
-import { inWritingOrder, isRecord } from './pure/answer-schema';
+import { inWritingOrder } from './pure/answer-schema';
 import type { ChatRequest, JsonSchema, OutputMode } from './pure/chat';
 import { withSchema } from './pure/messages';
 import type { Provider } from './pure/providers';

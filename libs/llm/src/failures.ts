@@ -1,5 +1,4 @@
-import { ConsiliumError } from '#engine';
-import { isRecord } from './pure/answer-schema';
+import { ConsiliumError, isRecord } from '#engine';
 import { PASSING_FAILURES, type FailureKind } from './pure/failure-kinds';
 
 /** One request that brought no answer. The message is the server's or the network's own. */

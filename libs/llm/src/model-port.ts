@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import type { EffectContext, Port } from '#engine';
+import { isRecord, type EffectContext, type Port } from '#engine';
 import { Endpoint } from './endpoint';
 import { explain } from './explain';
 import { CallFailure, ModelError } from './failures';
 import type { CallIdentity, EndpointLoad, ModelObserver } from './observer';
-import { isRecord } from './pure/answer-schema';
 import type { ChatRequest, ChatResult } from './pure/chat';
 import { fitsContext, promptSize } from './pure/context-budget';
 import { providersOf, settingOf } from './pure/providers';

@@ -1,8 +1,7 @@
 import OpenAI, { APIError } from 'openai';
 import { Agent, fetch, ProxyAgent, type Dispatcher, type RequestInit } from 'undici';
+import { isRecord, parseJson } from '#engine';
 import { CallFailure, failureOfNetwork, failureOfResponse } from './failures';
-import { isRecord } from './pure/answer-schema';
-import { parseJson } from './pure/json-objects';
 import type { Provider } from './pure/providers';
 
 const LARGEST_RESPONSE_BYTES = 16 * 2 ** 20;

@@ -1,4 +1,4 @@
-import { isRecord } from './pure/answer-schema';
+import { isRecord } from '#engine';
 import type { ChatMessage, ChatUsage } from './pure/chat';
 import type { Price, ServerKind } from './pure/settings';
 import { fewestPromptTokens } from './pure/token-estimate';

@@ -1,4 +1,4 @@
-import type { StepContext } from '#engine';
+import { withoutUndefined, type StepContext } from '#engine';
 import { bandAt } from './bands';
 import type { Prediction } from './events';
 import { plainReport } from './narrative';
@@ -17,8 +17,7 @@ export function predictionOf(
   const discordant = report.verdict !== null && report.verdict !== bandAt(state.bands, risk).name;
   return {
     caseId,
-    ...(patientId !== undefined && { patientId }),
-    ...(encounterId !== undefined && { encounterId }),
+    ...withoutUndefined({ patientId, encounterId }),
     deliberationId,
     status: 'completed',
     risk,

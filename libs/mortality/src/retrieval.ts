@@ -1,5 +1,4 @@
-import { compareText } from '#ehr/pure';
-import type { EffectStep } from '#engine';
+import { compareText, type EffectStep } from '#engine';
 import {
   searchRequest,
   type CorpusPin,

@@ -1,4 +1,4 @@
-import { compareText } from '#ehr/pure';
+import { compareText } from '#engine';
 import { bandAt } from './bands';
 import { SEVERE, type Assignment, type DepartmentScore, type Evidence, type Finding, type Seat } from './events';
 import { rounded, sum } from './numbers';

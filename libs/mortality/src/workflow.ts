@@ -1,5 +1,5 @@
 import { clinicalCaseSchema, type ClinicalCase } from '#ehr/pure';
-import type { EffectStep, Summary, Workflow } from '#engine';
+import { withoutUndefined, type EffectStep, type Summary, type Workflow } from '#engine';
 import type { ExpertsRequest, ExpertsResult } from '#experts/pure';
 import { votingBands } from './bands';
 import { CASE_SUBMITTED, eventSchemas, type MortalityEvent } from './events';
@@ -92,11 +92,7 @@ export const mortalityWorkflow: Workflow<MortalityState, MortalityEvent, Clinica
   openingEvent: CASE_SUBMITTED,
   inputSchema: clinicalCaseSchema,
   eventSchemas,
-  subject: ({ caseId, patientId, encounterId }) => ({
-    caseId,
-    ...(patientId !== undefined && { patientId }),
-    ...(encounterId !== undefined && { encounterId }),
-  }),
+  subject: ({ caseId, patientId, encounterId }) => withoutUndefined({ caseId, patientId, encounterId }),
   start(input, pins) {
     const pinned = pins as MortalityPins;
     const panel = pinned.models?.panel ?? RULES_PANEL;

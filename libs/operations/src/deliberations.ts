@@ -21,6 +21,7 @@ import {
   type Subject,
 } from '#engine';
 import { eventOf, wasErased, type ListFilter, type ListPage } from '#event-log';
+import { checkCursor } from './cursor';
 import type { Platform } from './platform';
 import { wakeMessages } from './runtime/messages';
 import { patiently } from './runtime/patience';
@@ -134,8 +135,7 @@ export class Deliberations {
   }
 
   async list({ workflow, limit = DEFAULT_PAGE_SIZE, ...filter }: ListQuery = {}): Promise<ListPage> {
-    if (filter.cursor !== undefined && !/^\d{1,18}$/.test(filter.cursor))
-      throw new InputError('the cursor is not one that a list gave');
+    checkCursor(filter.cursor);
     const hasNul = [filter.caseId, filter.patientId, filter.department, workflow].some((text) => text?.includes('\0'));
     if (hasNul) return { rows: [] };
     const workflows = workflow ? [workflow] : this.platform.workflows.listedNames;

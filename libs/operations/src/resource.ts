@@ -1,4 +1,7 @@
-import type { Platform } from './platform';
+import type { Mode, Platform } from './platform';
+
+/** How long a port waits for a server that is down. */
+export const OUTAGE_SECONDS: Readonly<Record<Mode, number>> = { command: 60, service: 3600 };
 
 /** Something that a platform opens once, on first use, and closes with itself. */
 export interface Resource<Value> {

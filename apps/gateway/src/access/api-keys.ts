@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import {
   closeSync,
   fsyncSync,
@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { messageOf, UsageError } from '#engine';
+import { messageOf, sha256, UsageError } from '#engine';
 import type { GatewaySettings } from '#operations/settings/gateway';
 
 export const ROLES = ['submit', 'read', 'admin'] as const;
@@ -46,7 +46,7 @@ export function keyState(record: KeyRecord, now = Date.now()): 'active' | 'expir
 }
 
 // A key holds 256 random bits, so a fast hash suffices: there is nothing to guess.
-const digestOf = (key: string): string => createHash('sha256').update(key).digest('hex');
+const digestOf = (key: string): string => sha256(key);
 
 /** The keys file. It is read again whenever it changes, so a revocation needs no restart. */
 export class ApiKeys {
@@ -84,7 +84,7 @@ export class ApiKeys {
     // Digests are compared, so the time that a comparison takes says nothing about a key.
     const digest = digestOf(key);
     if (digest === this.adminDigest) return SETTING_CALLER;
-    const record = this.list().find(({ sha256 }) => sha256 === digest);
+    const record = this.list().find((known) => known.sha256 === digest);
     return record && keyState(record) === 'active' ? { name: record.name, roles: record.roles } : undefined;
   }
 
@@ -101,8 +101,10 @@ export class ApiKeys {
         throw new UsageError(`An active key is already named "${name}". Revoke it first, or choose another name.`);
       }
       const createdAt = new Date().toISOString();
-      const sha256 = digestOf(key);
-      return [...records, { name, roles: [...new Set(roles)], sha256, createdAt, expiresAt: expiresAt?.toISOString() }];
+      return [
+        ...records,
+        { name, roles: [...new Set(roles)], sha256: digestOf(key), createdAt, expiresAt: expiresAt?.toISOString() },
+      ];
     });
     return key;
   }

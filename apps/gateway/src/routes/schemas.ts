@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { reviewSchema } from '#engine';
 import type { AccessRow, ErasureReport, Hold, ListRow, VerifyReport } from '#operations';
+import { CURSOR } from '#operations/cursor';
 
 // `satisfies` ties each schema to the type that the route returns, so the OpenAPI document cannot drift from it.
 
@@ -16,7 +17,7 @@ export const pageFields = {
   limit: z.coerce.number().int().min(1).max(1000).optional().describe('Default 50.'),
   cursor: z
     .string()
-    .regex(/^\d{1,18}$/, 'must be the nextCursor of a page')
+    .regex(CURSOR, 'must be the nextCursor of a page')
     .optional()
     .describe('The `nextCursor` of the page before.'),
 };

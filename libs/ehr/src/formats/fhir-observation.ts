@@ -1,7 +1,7 @@
 import type { JsonObject } from '../io/json-values';
 import { readLabel } from '../meaning/coded-values';
 import { type Stated, unreadable } from '../meaning/measure';
-import { BLOOD_PRESSURE, type Term } from '../meaning/terms';
+import { measurableOf, type Term } from '../meaning/terms';
 import { exactMoment, parseTime } from '../meaning/times';
 import { conversion, unitOf } from '../meaning/units';
 import type { Entry } from '../pure/draft';
@@ -64,9 +64,8 @@ function valueOf(part: JsonObject, term: Term | undefined): Omit<Stated, 'where'
   const { value, comparator, code, unit } = objectOf(part.valueQuantity);
   if (stringOf(value) !== undefined) {
     const units = [code, unit].map(stringOf).filter((it) => it !== undefined);
-    const measurable = term?.variable === BLOOD_PRESSURE ? { variable: 'systolic_bp' } : term;
     // `code` may belong to any system, and `unit` may be any text.
-    const known = units.find((it) => measurable && unitOf(it) !== '' && conversion(measurable, unitOf(it)));
+    const known = units.find((it) => term && unitOf(it) !== '' && conversion(measurableOf(term), unitOf(it)));
     const limit = stringOf(comparator);
     return {
       value: limit || typeof value !== 'number' ? `${limit ?? ''}${stringOf(value)}` : value,

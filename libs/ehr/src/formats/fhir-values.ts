@@ -1,10 +1,11 @@
-import { isObject, type JsonObject } from '../io/json-values';
+import { isRecord } from '#engine';
+import type { JsonObject } from '../io/json-values';
 
 // A resource is whatever its sender made it, so each step into one checks what it finds.
 
-export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const objectOf = (value: unknown): JsonObject => (isRecord(value) ? value : {});
 
-export const listOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value : [value]).filter(isObject);
+export const listOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value : [value]).filter(isRecord);
 
 export const stringOf = (value: unknown): string | undefined =>
   (typeof value === 'string' && value.trim()) || (typeof value === 'number' ? String(value) : undefined);

@@ -1,5 +1,5 @@
-import { InputError } from '#engine';
-import { isObject, type JsonObject } from '../io/json-values';
+import { InputError, isRecord } from '#engine';
+import type { JsonObject } from '../io/json-values';
 import { LIMITS } from '../io/limits';
 import { type Field, findField } from '../meaning/fields';
 import { unreadable } from '../meaning/measure';
@@ -85,17 +85,17 @@ export function readNative(value: JsonObject, place: string, context: ReadContex
       return draft;
     }
     readProfile(draft, { known, others }, context);
-    if (isObject(known.profile)) readProfile(draft, keyed(known.profile, context), context);
+    if (isRecord(known.profile)) readProfile(draft, keyed(known.profile, context), context);
     else if (known.profile !== undefined) throw new InputError('profile must be an object');
 
-    const observations = isObject(known.observations) ? [known.observations] : known.observations;
+    const observations = isRecord(known.observations) ? [known.observations] : known.observations;
     if (!Array.isArray(observations) && !(observations === undefined && context.isFragment)) {
       throw new InputError(observations === undefined ? 'The case has no observations' : 'observations must be a list');
     }
     refuseOverflow((observations?.length ?? 0) > LIMITS.rowsPerCase);
     (observations as unknown[] | undefined)?.forEach((observation, index) => {
       const where = `observations[${index}]`;
-      if (isObject(observation)) readObservation(draft, keyed(observation, context), where, context);
+      if (isRecord(observation)) readObservation(draft, keyed(observation, context), where, context);
       else draft.entries.push(unreadable(where, 'it is not an object'));
     });
 

@@ -1,8 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError, messageOf, TooLargeError, UsageError } from '#engine';
-import { compareText } from '../pure/case';
+import { compareText, InputError, messageOf, TooLargeError, UsageError } from '#engine';
 import { gunzip, type Member, openZip, tarMembers, UnpackBudget } from './archives';
 import { once, peekBytes, readAll } from './bytes';
 import { LIMITS } from './limits';

@@ -148,6 +148,3 @@ async function* documentValues(text: AsyncIterable<string>): AsyncGenerator<Json
 }
 
 export type JsonObject = Readonly<Record<string, unknown>>;
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { messageOf, UsageError } from '#engine';
-import { decodeText } from '../pure/decode-text';
+import { isRecord, messageOf, UsageError } from '#engine';
+import { decodeText, withPlainSpaces } from '../pure/decode-text';
 import { quote } from '../pure/notes';
 import { type Conventions, conventionsSchema } from '../pure/settings';
 import { type Field, FIELDS, findField } from './fields';
-import { BLOOD_PRESSURE, nameKey, type SiteTerms, type Term, termKey, Vocabulary } from './terms';
+import { measurableOf, nameKey, termKey, Vocabulary, type SiteTerms, type Term } from './terms';
 import { conversion, unitOf } from './units';
 
 /** A site's own names, keyed so that case and punctuation do not matter. */
@@ -44,29 +44,18 @@ const KEY_OF_SPELLING = new Map(Object.keys(fileSchema.shape).map((key) => [name
 /** Reads a mapping file, in YAML or JSON. Throws `UsageError` for any fault in it. */
 export async function readMapping(path: string): Promise<Mapping> {
   try {
+    const unfenced = withPlainSpaces(decodeText(await readFile(path))).replace(/^```.*/gm, '');
     const { parse } = await import('yaml');
     // The failsafe schema keeps `NO`, `007` and `1.10` as the names that they are.
-    const document: unknown = parse(asTyped(decodeText(await readFile(path))), {
-      schema: 'failsafe',
-      logLevel: 'error',
-    });
+    const document: unknown = parse(unfenced, { schema: 'failsafe', logLevel: 'error' });
     return parseMapping(document);
   } catch (error) {
     throw new UsageError(`Cannot use the mapping ${path}: ${messageOf(error)}`);
   }
 }
 
-/** Undoes what editors and pasting do to YAML: old line ends, no-break spaces, tabs for indentation, a code fence. */
-function asTyped(text: string): string {
-  return text
-    .replace(/\r\n?/g, '\n')
-    .replaceAll('\u00a0', ' ')
-    .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
-    .replace(/^```.*/gm, '');
-}
-
 export function parseMapping(document: unknown): Mapping {
-  if (typeof document !== 'object' || document === null || Array.isArray(document)) {
+  if (!isRecord(document)) {
     throw new Error(`it must have keys such as ${[...KEY_OF_SPELLING.values()].join(', ')}`);
   }
   const sections = Object.entries(document).filter(([, value]) => value !== '' && value !== null);
@@ -110,8 +99,7 @@ function termOf(name: string, target: Target): Term | 'ignore' | undefined {
   const known = new Vocabulary().find(variable);
   if (!known || known === 'ignore') return undefined;
   const term = { ...known, ...stated };
-  const measurable = term.variable === BLOOD_PRESSURE ? { variable: 'systolic_bp' } : term;
-  if (term.unit !== undefined && !conversion(measurable, unitOf(term.unit))) {
+  if (term.unit !== undefined && !conversion(measurableOf(term), unitOf(term.unit))) {
     throw new Error(`${quote(name)} is given the unit ${quote(term.unit)}, which is not a unit of ${term.variable}`);
   }
   return term;

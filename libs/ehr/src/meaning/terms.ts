@@ -12,6 +12,10 @@ export interface Term extends Measurable {
 /** Both pressures in one text, such as `120/80`. */
 export const BLOOD_PRESSURE = 'blood_pressure';
 
+/** Both pressures have the units of either. */
+export const measurableOf = (term: Term): Measurable =>
+  term.variable === BLOOD_PRESSURE ? { variable: 'systolic_bp' } : term;
+
 /** Letters and digits only, so that case, spacing and punctuation never matter. */
 export function nameKey(name: string): string {
   return name
@@ -149,13 +153,12 @@ export class Vocabulary {
       const term = this.exact(words.slice(0, cut).join(' '));
       if (!term || term === 'ignore') continue;
       const tail = words.slice(cut).filter((word, index) => index > 0 || word !== 'in' || cut === words.length - 1);
-      const measurable = term.variable === BLOOD_PRESSURE ? { variable: 'systolic_bp' } : term;
       const unit = [tail.join(' '), tail.join('/')].find(
         (it) =>
           unitOf(it) !== '' &&
           unitOf(it) !== '1' &&
           !UNMEASURED.has(term.variable) &&
-          conversion(measurable, unitOf(it)),
+          conversion(measurableOf(term), unitOf(it)),
       );
       if (unit) return { ...term, unit };
     }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '#engine';
 
 type Resource = Readonly<Record<string, unknown>>;
 
@@ -14,7 +14,7 @@ const SYSTEM = 'urn:consilium';
 
 /** A name-based UUID, so that exporting a result again gives the same resources. */
 function uuidOf(name: string): string {
-  const hex = createHash('sha256').update(name).digest('hex');
+  const hex = sha256(name);
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
 }
 

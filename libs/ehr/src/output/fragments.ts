@@ -1,3 +1,4 @@
+import { withoutUndefined } from '#engine';
 import { type ClinicalCase, type Observation } from '../pure/case';
 
 export interface TimedFragment {
@@ -18,11 +19,7 @@ export function caseToFragments({
   const byHour = new Map<number, Observation[]>();
   for (const observation of observations)
     byHour.set(observation.hour, [...(byHour.get(observation.hour) ?? []), observation]);
-  const ids = {
-    caseId,
-    ...(patientId !== undefined && { patientId }),
-    ...(encounterId !== undefined && { encounterId }),
-  };
+  const ids = withoutUndefined({ caseId, patientId, encounterId });
   return [
     { hour: 0, body: { ...ids, profile } },
     ...[...byHour].map(([hour, together]) => ({ hour, body: { ...ids, observations: together } })),

@@ -1,4 +1,4 @@
-import { InputError, TooLargeError } from '#engine';
+import { InputError, TooLargeError, withoutUndefined } from '#engine';
 import { type ClinicalCase, compareObservations, type Observation, type Profile, WINDOW_HOURS } from './case';
 import { findVariable } from './catalogue';
 import { type Draft, type Entry, HOUR_MS, type Moment, NOTHING_MEASURED } from './draft';
@@ -178,8 +178,4 @@ function yearsBetween(birthDate: string, moment: Moment): number {
 function formatMoment({ ms, local }: Moment): string {
   const iso = new Date(ms).toISOString().replace('.000Z', 'Z');
   return local ? iso.slice(0, -1) : iso;
-}
-
-function withoutUndefined<T extends object>(object: T): T {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { compareText } from '#engine';
 import { findVariable } from './catalogue';
 
 /** A case covers this many hours from ICU admission, both ends included. */
@@ -65,9 +66,4 @@ export function compareObservations(a: Observation, b: Observation): number {
     a.value - b.value ||
     compareText(a.source ?? '', b.source ?? '')
   );
-}
-
-/** By code unit, so that no locale changes an order. */
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
 }

@@ -139,6 +139,9 @@ export function findVariable(name: string): Variable | undefined {
   return BY_NAME.get(name);
 }
 
-export function referenceRange(variable: Variable, sex?: 'male' | 'female'): ReferenceRange | undefined {
+export function referenceRange(
+  variable: Pick<Variable, 'reference' | 'referenceBySex'>,
+  sex?: 'male' | 'female',
+): ReferenceRange | undefined {
   return (sex && variable.referenceBySex?.[sex]) ?? variable.reference;
 }

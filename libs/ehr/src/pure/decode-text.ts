@@ -18,3 +18,11 @@ export function decodeText(bytes: Uint8Array): string {
   const utf16 = utf16Of(bytes);
   return (utf16 ? new TextDecoder(utf16).decode(bytes) : decodeBytes(bytes)).replace(/^\uFEFF/, '');
 }
+
+/** YAML forbids indenting with tabs or no-break spaces, which editors and copied web pages bring all the same. */
+export function withPlainSpaces(written: string): string {
+  const text = written.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  // A tab stands for one level, which is as deep as the file's first line that is indented with spaces.
+  const level = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? '  ';
+  return text.replace(/^[\t ]+/gm, (indent) => indent.replaceAll('\t', level));
+}

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { compareText, WINDOW_HOURS } from './case';
+import { compareText } from '#engine';
+import { WINDOW_HOURS } from './case';
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const values = (count: number, subject: string): string => plural(count, subject ? `${subject} value` : 'value');

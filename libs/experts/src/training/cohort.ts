@@ -1,5 +1,5 @@
-import { type ClinicalCase, compareText } from '#ehr/pure';
-import { sha256, UsageError } from '#engine';
+import type { ClinicalCase } from '#ehr/pure';
+import { compareText, sha256, UsageError } from '#engine';
 import type { Part } from '../bundle/split';
 import type { Outcome } from './targets';
 

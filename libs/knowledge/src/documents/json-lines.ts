@@ -1,13 +1,5 @@
-import { InputError } from '#engine';
+import { InputError, parseJson } from '#engine';
 import { type Document, type Reading, tagsOf, titleFromName } from './document';
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
 
 /** A document, or why the record is none. */
 function documentOf(record: unknown, name: string, place: string): Document | string {
@@ -27,11 +19,11 @@ function documentOf(record: unknown, name: string, place: string): Document | st
 
 /** One `{title, content}` a line, or a JSON array of them. */
 export function readJsonLines(text: string, name: string): Reading {
-  const whole = parsed(text);
+  const whole = parseJson(text);
   const outcomes = Array.isArray(whole)
     ? whole.map((record, index) => documentOf(record, name, `item ${index + 1}`))
     : (whole ? [text] : text.split('\n')).flatMap((line, index) =>
-        line.trim() ? [documentOf(parsed(line.trim()), name, `line ${index + 1}`)] : [],
+        line.trim() ? [documentOf(parseJson(line.trim()), name, `line ${index + 1}`)] : [],
       );
   const documents = outcomes.filter((outcome) => typeof outcome !== 'string');
   const problems = outcomes.filter((outcome) => typeof outcome === 'string');

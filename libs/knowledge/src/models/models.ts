@@ -1,5 +1,5 @@
+import { Memo } from '#engine';
 import { OnnxProcess } from '#onnx';
-import { Memo } from '../memo';
 import type { Progress } from '../progress';
 import type { EncoderPin, EncoderSetting, KnowledgeSettings, ModelPin } from '../pure';
 import { chooseEncoder } from './choose-encoder';

@@ -1,9 +1,8 @@
+import { compareText } from '#engine';
 import type { Passage } from '../pure';
 
 /** Chosen on the validation half of the retrieval benchmark. */
 const VECTOR_WEIGHT = 0.6;
-
-const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 /** The best `limit` passages, each once even if several files or corpora hold it. */
 export function best(passages: readonly Passage[], limit: number): Passage[] {

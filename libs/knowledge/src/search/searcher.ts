@@ -1,5 +1,5 @@
+import { Memo } from '#engine';
 import { shortDigest } from '../digest';
-import { Memo } from '../memo';
 import type { Models } from '../models/models';
 import type { CorpusPin, Passage, SearchQuery } from '../pure';
 import type { CorpusStore } from '../stores/corpus-store';

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
+import { Memo } from '#engine';
 import { namesIn } from '../files';
-import { Memo } from '../memo';
 import { corpusNameSchema, type CorpusVersion, type Passage } from '../pure';
 import { innerProducts } from '../vectors';
 import { CorpusFolder, type SegmentEntry, type VersionFile } from './corpus-folder';

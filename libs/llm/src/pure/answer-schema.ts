@@ -1,4 +1,5 @@
 import { z, type ZodType } from 'zod';
+import { isRecord } from '#engine';
 import type { JsonSchema } from './chat';
 
 const converted = new WeakMap<ZodType, JsonSchema>();
@@ -20,10 +21,6 @@ export function answerSchemaOf(schema: ZodType): JsonSchema {
     converted.set(schema, json);
   }
   return json;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /**

@@ -1,5 +1,4 @@
-import { UsageError } from '#engine';
-import { isRecord } from './answer-schema';
+import { mergeTrees, UsageError } from '#engine';
 import type { ModelChoice, ModelsPin } from './chat';
 import { providersOf, settingOf, type Provider } from './providers';
 import { DEFAULT_PROVIDER, type LlmSettings, type ModelOverride } from './settings';
@@ -11,15 +10,6 @@ export type RoleOverrides = Readonly<Record<string, ModelOverride | undefined>>;
 const DEFAULT_OUTPUT_TOKENS = 4096;
 /** Ollama's default below 24 GiB of GPU memory. It cuts a longer prompt and still answers 200. */
 const OLLAMA_CONTEXT_TOKENS = 4096;
-
-function merge(base: Record<string, unknown>, layer: object | undefined): Record<string, unknown> {
-  const merged = { ...base };
-  for (const [key, value] of Object.entries(layer ?? {})) {
-    const below = merged[key];
-    if (value !== undefined) merged[key] = isRecord(below) && isRecord(value) ? merge(below, value) : value;
-  }
-  return merged;
-}
 
 function providerNamed(name: string | undefined, providers: ReadonlyMap<string, Provider>, role: string): Provider {
   const [only] = providers.size === 1 ? providers.values() : [];
@@ -46,7 +36,7 @@ function chooseModel(
     provider.name === mainName
       ? [method, provider, settings, ofRole, override]
       : [method, { temperature, topP, seed, maxOutputTokens }, provider, ofRole, override];
-  const chosen: ModelOverride = layers.reduce(merge, { temperature: 0 });
+  const chosen: ModelOverride = mergeTrees([{ temperature: 0 }, ...layers]);
 
   if (!chosen.model) {
     const setting =

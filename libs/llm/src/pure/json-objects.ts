@@ -1,4 +1,4 @@
-import { isRecord } from './answer-schema';
+import { isRecord, parseJson } from '#engine';
 
 /** Byte order marks, zero-width characters and no-break spaces, which JSON does not count as white space. */
 const ODD_SPACE = /[\s\u200b-\u200f\u2060]/;
@@ -54,14 +54,6 @@ function readObject(text: string, start: number): { json: string; end: number } 
     }
   }
   return undefined;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** The outermost JSON objects in a text, whatever prose or fences surround them. */

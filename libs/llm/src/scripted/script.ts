@@ -1,7 +1,6 @@
-import { digestOf, seededRandom } from '#engine';
-import { inWritingOrder, isRecord, SCHEMA_INSTRUCTION } from '../pure/answer-schema';
+import { digestOf, isRecord, parseJson, seededRandom } from '#engine';
+import { inWritingOrder, SCHEMA_INSTRUCTION } from '../pure/answer-schema';
 import type { ChatMessage, JsonSchema } from '../pure/chat';
-import { parseJson } from '../pure/json-objects';
 import { validAnswer } from './valid-answer';
 
 const CHARACTERS_PER_TOKEN = 4;

@@ -1,4 +1,4 @@
-import { isRecord } from '../pure/answer-schema';
+import { isRecord } from '#engine';
 import type { JsonSchema } from '../pure/chat';
 
 const USUAL_ITEMS = 3;

@@ -1,4 +1,5 @@
-import { compareText, type ClinicalCase } from '#ehr/pure';
+import type { ClinicalCase } from '#ehr/pure';
+import { compareText } from '#engine';
 import type { ExpertsRequest, ExpertsResult } from '#experts/pure';
 import type { CardEntry, Evidence, Finding } from '../events';
 import { rounded } from '../numbers';

@@ -1,4 +1,5 @@
-import { compareText, type Profile } from '#ehr/pure';
+import { referenceRange, type Profile } from '#ehr/pure';
+import { compareText } from '#engine';
 import { MARKED, MILD, SEVERE, type Finding } from '../events';
 import { rounded } from '../numbers';
 import type { Criterion } from '../settings/criteria';
@@ -49,7 +50,7 @@ function readingOf(measure: Measure, points: readonly Point[], context: Context)
   // Graded as it is shown, so that a reader who checks the threshold comes to the same grade.
   const latest = { hour: rounded(last.hour, 2), value: rounded(last.value, Math.abs(last.value) < 10 ? 3 : 1) };
   const values = points.map(({ value }) => value);
-  const range = (context.profile.sex && measure.referenceBySex?.[context.profile.sex]) ?? measure.reference;
+  const range = referenceRange(measure, context.profile.sex);
   // A laboratory value stands until the next. A ventilator setting from yesterday says nothing of today.
   const lasts = kind === 'lab' || kind === 'body' || name === 'kdigo_stage';
   const stale = !lasts && context.asOfHour - last.hour > context.settings.staleHours;

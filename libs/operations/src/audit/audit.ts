@@ -10,6 +10,7 @@ import {
   type AccessRow,
   type Hold,
 } from '#event-log';
+import { checkCursor } from '../cursor';
 import type { Submitted } from '../deliberations';
 import type { Platform } from '../platform';
 import { diff, type Diff } from './diff';
@@ -94,8 +95,7 @@ export class Audit {
   }
 
   async accesses(query: AccessQuery = {}): Promise<{ rows: AccessRow[]; nextCursor?: string }> {
-    if (query.cursor !== undefined && !/^\d{1,18}$/.test(query.cursor))
-      throw new InputError('the cursor is not one that a list gave');
+    checkCursor(query.cursor);
     return readAccesses((await this.platform.log()).dataSource, query);
   }
 }

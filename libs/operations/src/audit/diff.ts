@@ -1,5 +1,12 @@
-import { canonicalJson, differences, digestOf, EFFECT_RECORDED, type Difference, type EffectRecord } from '#engine';
-import { isTree } from '../settings/shape';
+import {
+  canonicalJson,
+  differences,
+  digestOf,
+  EFFECT_RECORDED,
+  isRecord,
+  type Difference,
+  type EffectRecord,
+} from '#engine';
 import { resultOf, type DeliberationView } from '../views';
 import type { Result } from '../workflows/registration';
 
@@ -40,7 +47,7 @@ function comparable({ deliberationId, forkOf, tokens, ...rest }: Result): object
 
 /** Lists such as observations are compared as sets, so that one more value does not shift all that follow. */
 function inputDifferences(before: unknown, after: unknown): Difference[] {
-  if (!isTree(before) || !isTree(after)) return [...differences(before, after)];
+  if (!isRecord(before) || !isRecord(after)) return [...differences(before, after)];
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((path) => {
     const [was, is] = [before[path], after[path]];
     if (!Array.isArray(was) || !Array.isArray(is)) return [...differences(was, is, path)];

@@ -1,10 +1,9 @@
-import { digestOf, InputError, UsageError, type Pinned } from '#engine';
+import { digestOf, InputError, isRecord, mergeTrees, UsageError, type Pinned } from '#engine';
 import { llmSettingsSchema, type LlmSettings, type ModelsPin } from '#llm/pure';
 import type { Submitted } from '../deliberations';
 import type { Platform } from '../platform';
-import { mergeTrees, type Layer } from '../settings/layer';
+import type { Layer } from '../settings/layer';
 import { assignmentLayer, overlaySettings, parseAssignment, presetLayers } from '../settings/load';
-import { isTree } from '../settings/shape';
 import type { DeliberationView } from '../views';
 
 export interface ForkRequest {
@@ -119,7 +118,7 @@ function inheritedModels(today: LlmSettings, parent: ModelsPin | undefined, chan
 
 function requireAllowed(layer: Layer, workflow: string, { trusted }: ForkRequest): Layer {
   const { [workflow]: _options, llm = {}, ...others } = layer.tree;
-  const choosesModel = isTree(llm) && Object.keys(llm).every((key) => MODEL_CHOICES.has(key));
+  const choosesModel = isRecord(llm) && Object.keys(llm).every((key) => MODEL_CHOICES.has(key));
   if (trusted || (choosesModel && Object.keys(others).length === 0)) return layer;
   throw new InputError(
     `${layer.origin}: a fork can change an observation, an option of the ${workflow} workflow, or the model`,

@@ -11,9 +11,8 @@ import {
   type Opening,
   type Pinned,
   type Pins,
-  type SerializedEvent,
 } from '#engine';
-import { findChainBreak, isErased, type Link } from '#event-log';
+import { findChainBreak, isErased, lazyEventOf, type Link } from '#event-log';
 import type { Platform } from '../platform';
 import { findPort } from '../runtime/ports';
 import { workflows } from '../workflows/registry';
@@ -43,22 +42,6 @@ export async function verifyStream(id: string, links: readonly Link[], check: St
   const divergence = findChainBreak(id, links) ?? (isErased(links) ? undefined : await derive(id, links, check));
   if (divergence) return { deliberationId: id, ...divergence };
   return isErased(links) ? 'erased' : 'derived';
-}
-
-/** Most events are only compared as text, and need never be parsed. */
-function lazyEventOf({ sequence, type, time, key, payload: text }: Link): SerializedEvent {
-  const payload = text ?? 'null';
-  let data: unknown;
-  return {
-    sequence,
-    type,
-    time,
-    key,
-    payload,
-    get data(): unknown {
-      return (data ??= JSON.parse(payload));
-    },
-  };
 }
 
 async function derive(id: string, links: readonly Link[], check: StreamCheck): Promise<Divergence | undefined> {

@@ -1,5 +1,5 @@
 import { type Dimension, DIMENSIONS, type Labels, type Question, questionSchema, refersToImage } from '#board';
-import { InputError } from '#engine';
+import { InputError, isRecord } from '#engine';
 
 /** A question with all that its file says about it. Only `question` is ever handed to a deliberation. */
 export interface ExamItem {
@@ -51,7 +51,7 @@ function optionsOf(fields: Fields): Option[] {
       return { label, text: optionText(parts.get('text') ?? parts.get('value') ?? option) };
     });
   }
-  if (typeof given === 'object' && given !== null) {
+  if (isRecord(given)) {
     const options = Object.entries(given).map(([label, text]) => ({
       label: bareLabel(label.trim()),
       text: optionText(text),

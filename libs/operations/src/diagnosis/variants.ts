@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { parse as parsePath } from 'node:path';
 import { parse as parseYaml } from 'yaml';
-import { digestOf, messageOf, UsageError } from '#engine';
+import { withPlainSpaces } from '#ehr/pure';
+import { digestOf, isRecord, messageOf, UsageError } from '#engine';
 import { parseVariant, type Variant } from '#diagnosis';
 import { packageFile } from '../package-files';
 import type { DiagnosisOptions } from './options';
@@ -19,14 +20,14 @@ export function shippedVariantNames(): string[] {
 function variantIn(text: string, source: string): Variant {
   let document: unknown;
   try {
-    // Text pasted from a web page or a word processor brings no-break spaces.
-    const plain = text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-    document = parseYaml(plain, { version: '1.1', customTags: (tags) => tags.filter((tag) => !isSexagesimal(tag)) });
+    document = parseYaml(withPlainSpaces(text), {
+      version: '1.1',
+      customTags: (tags) => tags.filter((tag) => !isSexagesimal(tag)),
+    });
   } catch (error) {
     throw new UsageError(`${source} is not valid YAML: ${messageOf(error)}`);
   }
-  const named = typeof document === 'object' && !Array.isArray(document) && document !== null;
-  return parseVariant(named ? { name: parsePath(source).name, ...(document as object) } : document, source);
+  return parseVariant(isRecord(document) ? { name: parsePath(source).name, ...document } : document, source);
 }
 
 /** Variants are YAML 1.1, where `yes` is true. There `10:20` would be the number 620, and not a case range. */

@@ -1,4 +1,5 @@
-import { CARE_UNITS, compareText } from '#ehr/pure';
+import { CARE_UNITS } from '#ehr/pure';
+import { compareText } from '#engine';
 import {
   curvesOf,
   decisionCurve,

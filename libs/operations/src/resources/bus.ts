@@ -1,6 +1,5 @@
-import { hash } from 'node:crypto';
 import type { KafkaBus } from '#bus';
-import { ConsiliumError, messageOf, UsageError } from '#engine';
+import { ConsiliumError, messageOf, sha256, UsageError } from '#engine';
 import type { CheckResult } from '../check';
 import type { Platform } from '../platform';
 import { defineResource } from '../resource';
@@ -61,7 +60,7 @@ export async function publishCases(
   const { CASES, WORKFLOW_HEADER } = await import('./bus-layout.js');
   const headers: Record<string, string> = workflow ? { [WORKFLOW_HEADER]: workflow } : {};
   // Tools show keys freely. One byte of a digest keeps a case's versions in order, and cannot be traced to its id.
-  const keyOf = (caseId: string): string => hash('sha256', caseId).slice(0, 2);
+  const keyOf = (caseId: string): string => sha256(caseId).slice(0, 2);
   const messages = cases.map(({ caseId, body }) => ({
     topic: CASES.topics[0],
     key: keyOf(caseId),

@@ -5,9 +5,8 @@ import type { CorpusPin, EmbedRequest, EmbedResult, EncoderPin, SearchRequest, S
 import type { CheckResult } from '../check';
 import { packageFile } from '../package-files';
 import type { Platform } from '../platform';
-import { defineResource } from '../resource';
+import { defineResource, OUTAGE_SECONDS } from '../resource';
 
-const OUTAGE_SECONDS = { command: 60, service: 3600 };
 /** Processors of different kinds round differently, by far less than this. */
 const VECTOR_TOLERANCE = 1e-3;
 const PLAIN_PROGRESS_MS = 30_000;

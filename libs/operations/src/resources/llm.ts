@@ -11,11 +11,10 @@ import {
 import type { CheckResult } from '../check';
 import { observeModelCalls, watchEndpoints } from '../monitoring/model-calls';
 import type { Platform } from '../platform';
-import { defineResource } from '../resource';
+import { defineResource, OUTAGE_SECONDS } from '../resource';
 import { refuseUnknownRoles } from './llm-roles';
 import { telemetry } from './telemetry';
 
-const OUTAGE_SECONDS = { command: 60, service: 3600 } as const;
 /** Stands for every role that has no settings of its own. */
 const ANY_ROLE = 'default';
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse as parseYaml, YAMLError } from 'yaml';
-import { decodeText } from '#ehr/pure';
-import { messageOf, UsageError } from '#engine';
+import { decodeText, withPlainSpaces } from '#ehr/pure';
+import { isRecord, messageOf, UsageError } from '#engine';
 import { layerOf, type Layer } from './layer';
-import { isTree, type Shape } from './shape';
+import type { Shape } from './shape';
 
 const DEFAULT_FILES = ['consilium.yaml', 'consilium.yml'];
 
@@ -12,7 +12,7 @@ export function fileLayer(named: string | undefined, env: NodeJS.ProcessEnv, sha
   const file = named ?? DEFAULT_FILES.find((name) => existsSync(name));
   if (file === undefined) return undefined;
   const tree = expandVariables(readYamlFile(file) ?? {}, env, file);
-  if (!isTree(tree))
+  if (!isRecord(tree))
     throw new UsageError(`${file}: expected lines of the form 'key: value', with a space after the colon`);
   return layerOf(file, tree, shape);
 }
@@ -27,17 +27,9 @@ function readYamlFile(file: string): unknown {
   }
 }
 
-/** YAML forbids indenting with tabs or no-break spaces, which editors and copied web pages bring all the same. */
-function withPlainSpaces(written: string): string {
-  const text = written.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-  // A tab stands for one level, which is as deep as the file's first line that is indented with spaces.
-  const level = /^ +(?=[^\s#])/m.exec(text)?.[0] ?? '  ';
-  return text.replace(/^[\t ]+/gm, (indent) => indent.replaceAll('\t', level));
-}
-
 function expandVariables(value: unknown, env: NodeJS.ProcessEnv, file: string): unknown {
   if (Array.isArray(value)) return value.map((item) => expandVariables(item, env, file));
-  if (isTree(value)) {
+  if (isRecord(value)) {
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, expandVariables(inner, env, file)]));
   }
   if (typeof value !== 'string') return value;

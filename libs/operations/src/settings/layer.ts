@@ -1,5 +1,5 @@
-import { UsageError } from '#engine';
-import { isTree, keysOf, memberOf, plainKey, readText, typesOf, type Shape, type Tree } from './shape';
+import { isRecord, UsageError } from '#engine';
+import { keysOf, memberOf, plainKey, readText, typesOf, type Shape, type Tree } from './shape';
 
 /** Settings from one source, with keys in their proper spelling and values in their proper type. */
 export interface Layer {
@@ -15,16 +15,6 @@ export function layerOf(origin: string, tree: Tree, shape: Shape): Layer {
 /** `a.b.c` and a value, as a tree. */
 export function treeAt(path: readonly string[], value: unknown): Tree {
   return path.reduceRight<unknown>((inner, key) => ({ [key]: inner }), value) as Tree;
-}
-
-/** Later trees win. Maps merge; lists and other values are replaced. */
-export function mergeTrees(trees: readonly Tree[]): Tree {
-  const merged: Tree = {};
-  for (const [key, value] of trees.flatMap((tree) => Object.entries(tree))) {
-    const earlier = merged[key];
-    merged[key] = isTree(earlier) && isTree(value) ? mergeTrees([earlier, value]) : value;
-  }
-  return merged;
 }
 
 export function valueAt(tree: unknown, path: readonly PropertyKey[]): unknown {
@@ -44,9 +34,9 @@ function normalise(value: unknown, shape: Shape, origin: string, path: readonly 
     return String(value);
   if (typeof value === 'string') {
     const read = readText(value, shape);
-    return isTree(read) ? normalise(read, shape, origin, path) : read;
+    return isRecord(read) ? normalise(read, shape, origin, path) : read;
   }
-  if (!isTree(value) || !types.has('object')) return value;
+  if (!isRecord(value) || !types.has('object')) return value;
 
   const tree: Tree = {};
   for (const [written, inner] of Object.entries(value)) {

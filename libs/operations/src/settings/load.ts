@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { ZodType } from 'zod';
-import { UsageError } from '#engine';
+import { mergeTrees, UsageError } from '#engine';
 import { workflows } from '../workflows/registry';
 import { environmentLayers } from './environment';
 import { fileLayer } from './file';
-import { layerOf, mergeTrees, treeAt, unknownSetting, valueAt, type Layer } from './layer';
+import { layerOf, treeAt, unknownSetting, valueAt, type Layer } from './layer';
 import { platformSettingsSchema, type Settings } from './schema';
 import { keysOf, memberOf, shapeOf, type Shape, type Tree } from './shape';
 

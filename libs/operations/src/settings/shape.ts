@@ -1,5 +1,6 @@
 import { parse as parseYaml } from 'yaml';
 import { z, type ZodType } from 'zod';
+import { isRecord } from '#engine';
 
 /** As much of a JSON Schema as it takes to read keys and values the way people write them. */
 export interface Shape {
@@ -25,10 +26,6 @@ export function shapeOf(schema: ZodType): Shape {
   return shape;
 }
 
-export function isTree(value: unknown): value is Tree {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** `max_round`, `max-round`, `MAX_ROUND` and `maxRound` are one key. */
 export function plainKey(key: string): string {
   return key.toLowerCase().replace(/[\s_-]/g, '');
@@ -46,7 +43,7 @@ export function memberOf(shape: Shape, key: string): { readonly key: string; rea
   }
   if (key === '__proto__') return undefined;
   for (const { type, additionalProperties: others } of alternatives(shape)) {
-    if (isTree(others)) return { key, shape: others };
+    if (isRecord(others)) return { key, shape: others };
     if (others === true || (type === undefined && shape.anyOf === undefined)) return { key, shape: ANYTHING };
   }
   return undefined;

@@ -1,5 +1,4 @@
-import { compareText } from '#ehr/pure';
-import { canonicalJson, UsageError } from '#engine';
+import { canonicalJson, compareText, UsageError } from '#engine';
 import { addHead, type Bundle, copyBundle, patientOf, requireBothOutcomes, Split } from '#experts';
 import { findHead, type HeadIdentity } from '#experts/pure';
 import type { EncoderPin } from '#knowledge/pure';

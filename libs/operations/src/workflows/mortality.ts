@@ -1,4 +1,5 @@
 import type { ClinicalCase } from '#ehr/pure';
+import { withoutUndefined } from '#engine';
 import {
   alterCase,
   mortalityWorkflow,
@@ -24,8 +25,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalitySetting
     if (state.prediction) return state.prediction;
     const { patientId, encounterId, warnings } = state.case;
     return {
-      ...(patientId !== undefined && { patientId }),
-      ...(encounterId !== undefined && { encounterId }),
+      ...withoutUndefined({ patientId, encounterId }),
       bundle: state.pinned.bundle.id,
       panel: state.panel,
       tokens: { prompt: usage.prompt, completion: usage.completion },

@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
 import { z, type ZodType } from 'zod';
-import { ConsiliumError, digestOf, UsageError } from '#engine';
+import { ConsiliumError, digestOf, Memo, UsageError } from '#engine';
 import { writeAtomically } from '#knowledge';
 import type { UmlsSettings } from '../umls-settings';
 
@@ -25,7 +24,7 @@ type Query = Readonly<Record<string, string>>;
 
 /** GET requests to the UMLS REST API, spaced out and cached. The key is in every URL, so no message quotes one. */
 export class UmlsClient {
-  private readonly memory: LRUCache<string, Promise<unknown>>;
+  private readonly memory: Memo<unknown>;
   private readonly closing = new AbortController();
   private lastStart: Promise<unknown> = Promise.resolve();
 
@@ -33,19 +32,15 @@ export class UmlsClient {
     private readonly settings: UmlsSettings,
     private readonly cacheFolder: string,
   ) {
-    this.memory = new LRUCache({ max: CACHED_IN_MEMORY, ttl: Math.ceil(Math.min(1, settings.cacheHours) * HOUR_MS) });
+    this.memory = new Memo(CACHED_IN_MEMORY, Math.ceil(Math.min(1, settings.cacheHours) * HOUR_MS));
   }
 
   /** Null where the API has nothing at that address. Callers that ask the same thing share one request. */
   get<Body>(path: string, query: Query, schema: ZodType<Body>): Promise<Body | null> {
     const key = digestOf([this.settings.url, path, query]);
-    let answer = this.memory.get(key) as Promise<Body | null> | undefined;
-    if (!answer) {
-      answer = this.throughDisk(key, schema, () => this.fetchWithRetry(path, query, schema));
-      this.memory.set(key, answer);
-      answer.catch(() => this.memory.delete(key));
-    }
-    return answer;
+    const load = (): Promise<Body | null> =>
+      this.throughDisk(key, schema, () => this.fetchWithRetry(path, query, schema));
+    return this.memory.get(key, load) as Promise<Body | null>;
   }
 
   /** Past the caches, and without a retry. */

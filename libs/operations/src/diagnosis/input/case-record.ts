@@ -1,5 +1,4 @@
-import { isObject } from '#ehr';
-import { InputError } from '#engine';
+import { InputError, isRecord } from '#engine';
 import { diagnosisCaseSchema, type DiagnosisCase } from '#diagnosis';
 import { fieldName } from './files';
 
@@ -28,7 +27,7 @@ export interface CaseRecord {
 /** AgentClinic nests its findings freely. Each becomes a line under its own name. */
 function outline(value: unknown, name: string, depth = 0): string[] {
   const label = `${' '.repeat(depth)}${name.replaceAll('_', ' ')}:`;
-  if (Array.isArray(value) && !value.some(isObject)) return value.length > 0 ? [`${label} ${value.join('; ')}`] : [];
+  if (Array.isArray(value) && !value.some(isRecord)) return value.length > 0 ? [`${label} ${value.join('; ')}`] : [];
   if (typeof value !== 'object') return value === undefined || value === '' ? [] : [`${label} ${String(value)}`];
   const lines = Object.entries(value ?? {}).flatMap(([key, inner]) => outline(inner, key, depth + 1));
   return lines.length > 0 ? [label, ...lines] : [];
@@ -69,7 +68,7 @@ function listInCell(cell: unknown): unknown {
 }
 
 export function readRecord(value: unknown, fallbackId: string): CaseRecord {
-  if (!isObject(value)) throw new InputError('a case must be an object');
+  if (!isRecord(value)) throw new InputError('a case must be an object');
   const record = new Map(Object.entries(value).map(([name, each]) => [fieldName(name), each]));
   const osce = record.get('osce_examination');
   const given = Object.entries(FIELD_NAMES).flatMap(([field, names]) => {
@@ -81,7 +80,7 @@ export function readRecord(value: unknown, fallbackId: string): CaseRecord {
       : [[field, typeof found === 'number' && field !== 'vignette' ? String(found) : found] as const];
   });
   const fields: CaseRecord['fields'] = {
-    ...(isObject(osce) && fromOsce(osce, fallbackId)),
+    ...(isRecord(osce) && fromOsce(osce, fallbackId)),
     ...Object.fromEntries(given),
   };
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { Readable } from 'node:stream';
-import { decodeText, isObject, jsonValues, looksLikeJson } from '#ehr';
-import { InputError } from '#engine';
+import { decodeText, jsonValues, looksLikeJson } from '#ehr';
+import { InputError, isRecord } from '#engine';
 import type { DiagnosisCase } from '#diagnosis';
 import { caseOf, FIELD_NAMES, readRecord, type CaseRecord } from './case-record';
 import { fieldName, readText, tableRows } from './files';
@@ -16,7 +16,7 @@ type Item = { readonly place: string } & ({ readonly value: unknown } | { readon
 const KNOWN_COLUMNS: ReadonlySet<string> = new Set(Object.values(FIELD_NAMES).flat());
 
 function unwrap(value: unknown, place: string): Item[] {
-  const list = isObject(value) && 'cases' in value ? value.cases : value;
+  const list = isRecord(value) && 'cases' in value ? value.cases : value;
   if (!Array.isArray(list)) return [{ place, value }];
   return list.map((each: unknown, index) => ({ place: `case ${index + 1}`, value: each }));
 }

@@ -1,4 +1,4 @@
-import { printable } from './printable';
+import { printable } from './text';
 
 it('keeps text and layout, and disarms escapes and reordering marks', () => {
   expect(printable('µg\t😀\r\nok')).toBe('µg\t😀\nok');

@@ -4,8 +4,9 @@ import { LRUCache } from 'lru-cache';
 export class Memo<Value> {
   private readonly entries: LRUCache<string, Promise<Value>>;
 
-  constructor(max: number) {
-    this.entries = new LRUCache({ max });
+  /** With `ttl`, a result is kept for that many milliseconds at most. */
+  constructor(max: number, ttl = 0) {
+    this.entries = new LRUCache({ max, ttl });
   }
 
   get(key: string, compute: () => Promise<Value>): Promise<Value> {
