@@ -4,7 +4,7 @@ import { compareObservations, VARIABLES, type ClinicalCase } from '#ehr/pure';
 import { simulate, type Port } from '#engine';
 import type { BundleSummary, ExpertsResult } from '#experts/pure';
 import type { CorpusPin, Passage } from '#knowledge/pure';
-import { DOCTOR, LEADER, mortalityWorkflow, settingsSchema, variantOf, type MortalityPins } from '#mortality';
+import { DOCTOR, LEADER, mortalityWorkflow, optionsSchema, variantOf, type MortalityPins } from '#mortality';
 import { readPrompts } from '#operations/package-files';
 import { projectRoot } from './project-root';
 import { scriptedModels } from './scripted-model';
@@ -92,7 +92,7 @@ export interface Scenario {
 
 export function pinsFor({ options = {}, chat, pinned }: Scenario): MortalityPins {
   const { $settings, ...own } = options as Record<string, unknown>;
-  const settings = settingsSchema.parse(own);
+  const settings = optionsSchema.parse(own);
   const model = chat && { models: scriptedModels([DOCTOR, LEADER]), prompts: readPrompts('mortality') };
   return {
     settings,

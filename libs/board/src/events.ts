@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { EventOf, Step } from '#engine';
 import { passageSchema } from '#knowledge/pure';
 import { MODES } from './options';
 
@@ -27,7 +28,7 @@ const choiceSchema = z.object({
   unexplained: z.array(z.string()),
 });
 
-export const boardEventSchemas = {
+export const eventSchemas = {
   'board.question.classified': z.object({ complexity: z.enum(['simple', 'complex']), reasoning: z.string() }),
   'board.impression.formed': choiceSchema,
   'board.search.planned': z.object({
@@ -65,8 +66,10 @@ export const boardEventSchemas = {
     corpusHasAnswer: z.boolean().optional(),
     warnings: z.array(z.string()),
   }),
-} as const;
+};
 
-type Schemas = typeof boardEventSchemas;
+type Schemas = typeof eventSchemas;
 export type EventData<Type extends keyof Schemas> = z.infer<Schemas[Type]>;
-export type BoardEvent = { [Type in keyof Schemas]: { type: Type; data: EventData<Type> } }[keyof Schemas];
+
+export type BoardEvent = EventOf<typeof eventSchemas>;
+export type BoardStep = Step<BoardEvent>;

@@ -1,6 +1,8 @@
 export { gatheredPassages } from './evidence';
 export * from './labelling';
 export * from './options';
+export * from './pins';
 export * from './question';
-export type { BoardPins, BoardState } from './state';
+export { resultOf } from './result';
+export type { BoardState } from './state';
 export { boardWorkflow } from './workflow';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Step, Workflow } from '#engine';
-import { type ModelsPin, modelStep } from '#llm/pure';
+import { modelStep, type ModelsPin, type Prompts } from '#llm/pure';
 import { STAGE } from './events';
-import { messagesFor, prompt } from './prompts';
+import { messagesOf, promptText } from './prompts';
 import { type Question, questionSchema } from './question';
 
 const SPECIALTIES =
@@ -40,13 +40,14 @@ export interface LabelState {
   readonly task: LabelInput['task'];
   readonly pinned: {
     readonly settings: LabelOptions;
-    readonly prompts: Readonly<Record<string, string>>;
+    readonly prompts: Prompts;
     readonly models: ModelsPin;
   };
   readonly labels?: Labels;
 }
 
 type LabelEvent = { type: 'board.labels.given'; data: Labels };
+export const LABELLER = 'labeller';
 const REQUESTED = 'board.labels.requested';
 
 function label(state: LabelState): Step<LabelEvent> {
@@ -55,9 +56,9 @@ function label(state: LabelState): Step<LabelEvent> {
   return modelStep<Labels, LabelEvent>({
     key: 'label',
     stage: STAGE,
-    role: 'labeller',
+    role: LABELLER,
     models: state.pinned.models,
-    messages: () => messagesFor(state, [], prompt(state, `label-${state.task}`, lists)),
+    messages: () => messagesOf(state, [], promptText(state, `label-${state.task}`, lists)),
     schema:
       state.task === 'specialty'
         ? z.object({ specialty: z.enum(specialties) })

@@ -4,7 +4,7 @@ import { corporaSchema } from '#knowledge/pure';
 export const MODES = ['base', 'rag', 'agents'] as const;
 export type Mode = (typeof MODES)[number];
 
-export const boardOptionsSchema = z.strictObject({
+export const optionsSchema = z.strictObject({
   mode: z.enum(MODES).default('agents'),
   corpora: corporaSchema,
   passagesPerQuery: z.int().min(1).max(200).default(5),
@@ -33,7 +33,7 @@ export const boardOptionsSchema = z.strictObject({
   maxCharacters: z.int().min(20).optional(),
 });
 
-export type BoardOptions = z.infer<typeof boardOptionsSchema>;
+export type BoardOptions = z.infer<typeof optionsSchema>;
 
 /** Sorka, Gorenshtein, Aran and Shelly (PLOS Digital Health, 2025), with none of the remedies added since. */
 export const PAPER_OPTIONS = {
@@ -51,15 +51,4 @@ export const PAPER_OPTIONS = {
 
 export const PAPER_KNOWLEDGE = { method: 'dense', chunkTokens: 512, chunkOverlap: 128 } as const;
 
-/** The roles that a model plays under some options. */
-export function rolesOf({ mode, compareWithBase }: BoardOptions): string[] {
-  if (mode !== 'agents') return ['answerer'];
-  return [
-    'classifier',
-    'interpreter',
-    'researcher',
-    'synthesizer',
-    'validator',
-    ...(compareWithBase ? ['answerer'] : []),
-  ];
-}
+export const PRESETS = { paper: { ...PAPER_OPTIONS, $settings: { knowledge: PAPER_KNOWLEDGE } } };

@@ -1,16 +1,8 @@
-import type { CorpusPin, Passage } from '#knowledge/pure';
-import type { ModelsPin } from '#llm/pure';
+import type { Pinned } from '#engine';
+import type { Passage } from '#knowledge/pure';
 import type { BoardEvent, EventData } from './events';
-import type { BoardOptions } from './options';
+import type { BoardPins } from './pins';
 import type { Question } from './question';
-
-export type BoardPins = {
-  readonly settings: BoardOptions;
-  readonly prompts: Readonly<Record<string, string>>;
-  readonly models: ModelsPin;
-  /** Missing in the base mode. */
-  readonly corpus?: CorpusPin;
-};
 
 /** One set of queries, and what came of it. */
 export interface Search extends EventData<'board.search.planned'> {
@@ -31,6 +23,10 @@ export interface BoardState {
   readonly choices: readonly EventData<'board.option.chosen'>[];
   readonly validations: readonly EventData<'board.choice.validated'>[];
   readonly final?: EventData<'board.answer.finalized'>;
+}
+
+export function start(question: Question, pins: Pinned): BoardState {
+  return { question, pinned: pins as BoardPins, searches: [], choices: [], validations: [] };
 }
 
 function withSearch(state: BoardState, index: number, change: (search: Search) => Partial<Search>): BoardState {

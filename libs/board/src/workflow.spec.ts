@@ -3,7 +3,8 @@ import { simulate } from '#engine';
 import type { SearchRequest } from '#knowledge/pure';
 import { readPrompts } from '#operations/package-files';
 import { type PortCall, scriptedModels, scriptedPort } from '#test/scripted-model';
-import { boardOptionsSchema, PAPER_OPTIONS, rolesOf } from './options';
+import { optionsSchema, PAPER_OPTIONS } from './options';
+import { rolesOf } from './pins';
 import { refersToImage } from './question';
 import { findQuote } from './quotations';
 import { boardWorkflow } from './workflow';
@@ -29,7 +30,7 @@ const AGREEABLE: Script = {
 
 /** Runs a question with answers scripted by step. A search finds `FACT`, and a passage of its own. */
 async function run(options: object, script: Script = {}, { filler = 'Filler.', llm = {}, input = question } = {}) {
-  const settings = boardOptionsSchema.parse(options);
+  const settings = optionsSchema.parse(options);
   const chat = scriptedPort({
     answer(call) {
       const line = { ...AGREEABLE, ...script }[call.step.split('/')[0]!];

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { EventOf, Step } from '#engine';
 import { findingsSchema } from './findings';
 import { ENSEMBLE } from './specialties';
 
+export const STAGE = 'diagnosis';
 export const CASE_OPENED = 'diagnosis.case.opened';
 export const REOPENED = 'diagnosis.reopened';
 
@@ -57,12 +59,6 @@ export const eventSchemas = {
   [REOPENED]: z.object({}),
 };
 
-type Schemas = typeof eventSchemas;
-
-export type DiagnosisEvent = {
-  [Type in keyof Schemas]: { readonly type: Type; readonly data: z.infer<Schemas[Type]> };
-}[keyof Schemas];
-
 export type Prediction = z.infer<typeof predictionSchema>;
 export type GraphPick = z.infer<typeof pickSchema>;
 /** A disease of the graph, with the patient's terms that led to it. */
@@ -71,4 +67,7 @@ export type GapReport = z.infer<typeof gapReportSchema>;
 export type Conclusion = z.infer<typeof conclusionSchema>;
 export type Judgement = z.infer<typeof judgementSchema>;
 export type Skip = z.infer<typeof skipSchema>;
-export type Differential = Omit<z.infer<Schemas['diagnosis.differential.updated']>, 'turn'>;
+export type Differential = Omit<z.infer<(typeof eventSchemas)['diagnosis.differential.updated']>, 'turn'>;
+
+export type DiagnosisEvent = EventOf<typeof eventSchemas>;
+export type DiagnosisStep = Step<DiagnosisEvent>;

@@ -1,11 +1,13 @@
-export { AGENTS, type Agent } from './agents';
+export { alterCase } from './alter-case';
 export { diagnosisCaseSchema, type DiagnosisCase } from './case';
 export { REOPENED, type Prediction } from './events';
 export { graphName, rankCandidates, type GraphPin, type GraphRequest, type GraphResult } from './graph-request';
+export { optionsSchema, tuned, type DiagnosisOptions } from './options';
+export { ROLES, type DiagnosisPins } from './pins';
 export { agentsOf, planOf, type Plan } from './plan';
 export { panelOf, resultOf, type DiagnosisResult, type TurnView } from './result';
-export type { DiagnosisState, Setup } from './state';
+export type { DiagnosisState } from './state';
 export type { PersonRequest } from './steps/answer';
-export { parseVariant, tuningSchema, variantSchema, type AgentModels, type Variant } from './variant';
+export { parseVariant, type AgentModels, type Variant } from './variant';
 export { comparable, oneLine, wordsOf } from './wording';
 export { diagnosisWorkflow } from './workflow';

@@ -1,7 +1,7 @@
-import type { Conclusion } from './events';
+import type { Conclusion, DiagnosisStep } from './events';
 import { cliniciansOf } from './history';
 import { emptyTurn, type DiagnosisState, type Turn } from './state';
-import { pureStep, stepKey, type DiagnosisStep } from './steps/agent-step';
+import { pureStep, stepKey } from './steps/agent-step';
 import { ANSWER, answerStep } from './steps/answer';
 import { ASK, ASK_PLAINLY, askStep, REPEATED } from './steps/ask';
 import { DIAGNOSE, diagnosisSteps, oracleStep, WEIGH } from './steps/diagnose';
@@ -41,7 +41,7 @@ function askingSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
 
 /** What follows an answer. Steps that do not need each other are due together. */
 function reviewSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
-  const { method, diagnoser } = state.setup.plan;
+  const { method, diagnoser } = state.pinned.plan;
   const steps = summarySteps(state, turn);
   if (!turn.unknown && turn.turn >= diagnoser.from) {
     steps.push(
@@ -56,7 +56,7 @@ function reviewSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
 /** The turn loop: ask, answer, review, and then stop or ask again. */
 export function next(state: DiagnosisState): DiagnosisStep[] {
   if (state.conclusion) return judgeSteps(state);
-  if (state.setup.plan.method === 'oracle') return oracleSteps(state);
+  if (state.pinned.plan.method === 'oracle') return oracleSteps(state);
 
   const turn = state.turns.at(-1) ?? emptyTurn(1);
   if (turn.question === undefined) return askingSteps(state, turn);

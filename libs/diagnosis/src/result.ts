@@ -1,11 +1,12 @@
-import { withoutUndefined } from '#engine';
+import { withoutUndefined, type Summary } from '#engine';
 import { acceptableLabels } from './case';
 import type { Conclusion, GapReport, GraphPick, Prediction, Skip } from './events';
 import { formatFindings } from './findings';
 import { graphName } from './graph-request';
-import { cliniciansOf, currentPredictions, differentialOf, latest, opinionsOf } from './history';
+import { cliniciansOf, currentPredictions, differentialOf, latest, opinionsOf, wasConsulted } from './history';
+import type { DiagnosisPins } from './pins';
 import type { Member } from './specialties';
-import type { DiagnosisState, Setup, Turn } from './state';
+import type { DiagnosisState, Turn } from './state';
 
 /** One question and what followed from it. */
 export interface TurnView {
@@ -49,11 +50,11 @@ export type DiagnosisResult = {
   readonly turns: readonly TurnView[];
 };
 
-export function informativeRounds(state: DiagnosisState): number {
+function informativeRounds(state: DiagnosisState): number {
   return state.turns.filter(({ unknown }) => unknown === false).length;
 }
 
-export function panelOf({ models }: Setup): string {
+export function panelOf({ models }: Pick<DiagnosisPins, 'models'>): string {
   const doctors = Object.entries(models.roles).filter(([role]) => role !== 'patient_agent' && role !== 'judge_agent');
   return [...new Set(doctors.map(([, { model }]) => model))].sort().join('+');
 }
@@ -95,13 +96,13 @@ function turnView(turn: Turn): TurnView {
 }
 
 export function resultOf(state: DiagnosisState): DiagnosisResult {
-  const { setup, conclusion } = state;
+  const { pinned, conclusion } = state;
   const differential = currentPredictions(state);
   const findings = latest(state, (turn) => turn.findings);
   return withoutUndefined<DiagnosisResult>({
-    variant: setup.plan.name,
-    panel: panelOf(setup),
-    graph: setup.graph ? graphName(setup.graph) : null,
+    variant: pinned.plan.name,
+    panel: panelOf(pinned),
+    graph: pinned.graph ? graphName(pinned.graph) : null,
     patient: state.case.vignette === undefined ? 'person' : 'model',
     diagnosis: differential[0]?.disease,
     confidence: differential[0]?.confidence,
@@ -111,8 +112,19 @@ export function resultOf(state: DiagnosisState): DiagnosisResult {
     verdict: verdictOf(state),
     judgeExplanation: explanationOf(state),
     rounds: informativeRounds(state),
-    maxRounds: setup.plan.maxRounds,
+    maxRounds: pinned.plan.maxRounds,
     summary: latest(state, (turn) => turn.paragraph) ?? (findings && formatFindings(findings)),
     turns: state.turns.map(turnView),
   });
+}
+
+export function summarize(state: DiagnosisState): Summary {
+  const [leader] = currentPredictions(state);
+  const consultation = state.turns.findLast(wasConsulted);
+  return {
+    ...(leader && { headline: leader.disease }),
+    ...(consultation && { departments: opinionsOf(consultation).map(({ member }) => member) }),
+    rounds: informativeRounds(state),
+    panel: panelOf(state.pinned),
+  };
 }

@@ -1,4 +1,4 @@
-import type { ModelsPin } from '#llm/pure';
+import type { Pinned } from '#engine';
 import type { DiagnosisCase } from './case';
 import type {
   Candidate,
@@ -11,16 +11,8 @@ import type {
   Prediction,
 } from './events';
 import type { Findings } from './findings';
-import type { GraphPin } from './graph-request';
-import type { Plan } from './plan';
+import type { DiagnosisPins } from './pins';
 import type { Member } from './specialties';
-
-export interface Setup {
-  readonly plan: Plan;
-  readonly prompts: Readonly<Record<string, string>>;
-  readonly models: ModelsPin;
-  readonly graph?: GraphPin;
-}
 
 export interface Turn {
   readonly turn: number;
@@ -41,12 +33,16 @@ export interface Turn {
 
 export interface DiagnosisState {
   readonly case: DiagnosisCase;
-  readonly setup: Setup;
+  readonly pinned: DiagnosisPins;
   readonly turns: readonly Turn[];
   readonly conclusion?: Conclusion;
   readonly judgements: readonly Judgement[];
   /** How often an interrupted dialogue was taken up again. It keeps the keys of repeated steps unique. */
   readonly reopenings: number;
+}
+
+export function start(input: DiagnosisCase, pins: Pinned): DiagnosisState {
+  return { case: input, pinned: pins as DiagnosisPins, turns: [], judgements: [], reopenings: 0 };
 }
 
 export function emptyTurn(turn: number): Turn {

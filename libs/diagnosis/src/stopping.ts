@@ -14,8 +14,8 @@ function steadyRun(turns: readonly Turn[], count: number): Differential[] | unde
   return run.length === count && run.every((each) => sameLeader(each, run[0])) ? run : undefined;
 }
 
-function isConfident({ turns, setup }: DiagnosisState): boolean {
-  const { threshold, confidentRounds } = setup.plan.stop;
+function isConfident({ turns, pinned }: DiagnosisState): boolean {
+  const { threshold, confidentRounds } = pinned.plan.stop;
   return (
     steadyRun(turns, confidentRounds)?.every(({ predictions }) => (predictions[0]?.confidence ?? 0) >= threshold) ??
     false
@@ -23,14 +23,14 @@ function isConfident({ turns, setup }: DiagnosisState): boolean {
 }
 
 /** New answers have stopped moving the leader. Where there are specialists, the count starts when they first sit. */
-function hasSettled({ turns, setup }: DiagnosisState): boolean {
-  const { stop, ensemble } = setup.plan;
+function hasSettled({ turns, pinned }: DiagnosisState): boolean {
+  const { stop, ensemble } = pinned.plan;
   const start = ensemble.from === null || ensemble.maxConsultations === 0 ? 0 : turns.findIndex(wasConsulted);
   return stop.settledRounds > 0 && start >= 0 && steadyRun(turns.slice(start), stop.settledRounds + 1) !== undefined;
 }
 
 function hasRunDry(state: DiagnosisState): boolean {
-  const count = state.setup.plan.stop.unknownRounds;
+  const count = state.pinned.plan.stop.unknownRounds;
   return count > 0 && currentPredictions(state).length > 0 && state.turns.slice(-count).every(({ unknown }) => unknown);
 }
 
@@ -39,5 +39,5 @@ export function reasonToStop(state: DiagnosisState, turn: Turn): Conclusion['rea
   if (isConfident(state)) return 'confident';
   if (hasSettled(state)) return 'settled';
   if (hasRunDry(state)) return 'nothing-to-ask';
-  return turn.turn >= state.setup.plan.maxRounds ? 'turn-limit' : undefined;
+  return turn.turn >= state.pinned.plan.maxRounds ? 'turn-limit' : undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isRecord, UsageError } from '#engine';
 import { modelOverrideSchema } from '#llm/pure';
-import { AGENTS } from './agents';
+import { ROLES } from './pins';
 
 const camelCase = (key: string): string => key.replace(/_([a-z])/g, (_match, letter: string) => letter.toUpperCase());
 const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -51,7 +51,7 @@ export const tuningSchema = z.strictObject({
   useDialogForMerge: flag,
   useDialogForEvidenceGap: flag,
   unstructuredMode: flag,
-  agentModels: z.preprocess(respelled(snakeCase), z.partialRecord(z.enum(AGENTS), agentModelSchema)).optional(),
+  agentModels: z.preprocess(respelled(snakeCase), z.partialRecord(z.enum(ROLES), agentModelSchema)).optional(),
   // Consilium's own keys.
   confidentRounds: round,
   stopWhenSettled: z.int().min(0).optional(),
@@ -77,7 +77,7 @@ export const variantSchema = z.preprocess(
       'oracle',
     ]),
     /** Checked for misspellings. The other keys decide which agents take part. */
-    agents: z.array(z.enum(AGENTS)).optional(),
+    agents: z.array(z.enum(ROLES)).optional(),
     caseRange,
     numCases: caseRange,
     /** Published, and accepted for that reason: the log always holds every agent's output. */

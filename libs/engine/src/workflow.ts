@@ -1,5 +1,10 @@
-import type { ZodType } from 'zod';
+import type { z, ZodType } from 'zod';
 import type { NewEvent, Pinned, Subject } from './events';
+
+/** The union of a workflow's events, from the schema of each type's data. */
+export type EventOf<Schemas extends Record<string, ZodType>> = {
+  [Type in keyof Schemas & string]: NewEvent<Type, z.infer<Schemas[Type]>>;
+}[keyof Schemas & string];
 
 /** Something to be done outside the workflow, as plain JSON. `kind` chooses the port. */
 export interface EffectRequest {

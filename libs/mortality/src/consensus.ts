@@ -1,6 +1,6 @@
 import type { MortalityEvent, Opinion, Residual } from './events';
 import { logit, rounded, sigmoid, sum } from './numbers';
-import type { MortalitySettings } from './settings/settings';
+import type { MortalityOptions } from './options';
 import { opinionsOf, type Sitting } from './state';
 
 const KEY_MECHANISMS = 3;
@@ -24,7 +24,7 @@ function stopOf(
   round: number,
   dissent: readonly Opinion[],
   ruling: Ruling,
-  { stopRule, maxRound, seats }: MortalitySettings,
+  { stopRule, maxRound, seats }: MortalityOptions,
 ): Residual['stop'] {
   const hesitant = dissent.length < seats / 2 && dissent.every(({ confidence }) => confidence === HESITANT);
   const settled = dissent.length === 0 ? 'unanimous' : hesitant ? 'weak dissent' : undefined;

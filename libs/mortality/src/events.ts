@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import type { EventOf, Step } from '#engine';
 
-export const TRENDS = [
+const TRENDS = [
   'too few measurements',
   'persistent elevation',
   'persistently low',
@@ -206,7 +207,5 @@ export const eventSchemas = {
   'prediction.fused': predictionSchema,
 };
 
-type Schemas = typeof eventSchemas;
-export type MortalityEvent = {
-  [Type in keyof Schemas]: { readonly type: Type; readonly data: z.infer<Schemas[Type]> };
-}[keyof Schemas];
+export type MortalityEvent = EventOf<typeof eventSchemas>;
+export type MortalityStep = Step<MortalityEvent>;

@@ -4,15 +4,15 @@ import type { BundleSummary, ExpertsResult, HeadIdentity } from '#experts/pure';
 import type { EncoderPin } from '#knowledge/pure';
 import type { MortalityEvent } from './events';
 import { buildEvidence } from './evidence/evidence';
-import { reportForFusion, type ReportForFusion } from './fusion';
+import { optionsSchema, type MortalityOptions } from './options';
 import { DEFAULT_VARIANT, type MortalityPins } from './pins';
-import { settingsSchema, type MortalitySettings } from './settings/settings';
 import { evolve, isConcluded, type MortalityState } from './state';
+import { reportForFusion, type ReportForFusion } from './steps/fusion';
 import { mortalityWorkflow } from './workflow';
 
 const NO_CONTEXT: StepContext = { deliberationId: '', usage: { prompt: 0, completion: 0, cost: 0, calls: 0 } };
 
-let defaults: MortalitySettings | undefined;
+let defaults: MortalityOptions | undefined;
 
 /**
  * What the rules panel would hand to fusion for these experts' outputs, by the workflow's own steps and with no
@@ -22,7 +22,7 @@ export function rulesFusionInput(
   stay: ClinicalCase,
   experts: ExpertsResult,
   bundle: BundleSummary,
-  settings: MortalitySettings = (defaults ??= settingsSchema.parse({})),
+  settings: MortalityOptions = (defaults ??= optionsSchema.parse({})),
 ): ReportForFusion {
   const sitting = { ...settings, method: 'panel', convene: 'always' } as const;
   const pinned: MortalityPins = { settings: sitting, bundle, variant: DEFAULT_VARIANT, warnings: [] };

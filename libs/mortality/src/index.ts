@@ -2,15 +2,22 @@ export { alterCase } from './alter-case';
 export { bandAt, type Band } from './bands';
 export * from './events';
 export { expertsRequest } from './evidence/evidence';
-export type { ReportForFusion } from './fusion';
 export * from './head-fitting';
 export * from './narrative';
-export { DOCTOR, LEADER } from './panels/model-panel';
-export { exampleText } from './panels/single-call';
+export { optionsSchema, PRESETS, type MortalityOptions } from './options';
 export * from './pins';
-export * from './settings/presets';
-export { settingsSchema, type MortalitySettings } from './settings/settings';
-export { isConcluded, isSitting, lastOpinions, seatOf, type MortalityState, type Sitting } from './state';
+export { resultOf } from './result';
+export {
+  isConcluded,
+  isSitting,
+  lastOpinions,
+  seatOf,
+  unownedFindings,
+  type MortalityState,
+  type Sitting,
+} from './state';
+export type { ReportForFusion } from './steps/fusion';
+export { exampleText } from './steps/single-call';
 export { warningsOf } from './warnings';
 export { entryText, findingText, percent, profileText, signed } from './wording';
 export { mortalityWorkflow } from './workflow';

@@ -1,8 +1,8 @@
 import { bandAt } from './bands';
-import type { CardEntry, Finding, Opinion, Prediction } from './events';
+import type { CardEntry, Opinion, Prediction } from './events';
 import { labelOf } from './evidence/measures';
 import { rounded } from './numbers';
-import { lastOpinions, seatOf, type Concluded, type Sitting } from './state';
+import { lastOpinions, seatOf, unownedFindings, type Concluded, type Sitting } from './state';
 import { bandRange, clipped, findingText, measuredText, percent } from './wording';
 
 export const DISCLAIMER = 'Decision support for research and audit; not a medical device.';
@@ -39,10 +39,6 @@ export function hoursText({ case: { observations }, evidence }: Sitting): string
 export function dissentOf(state: Sitting): Opinion[] {
   const dissenters = state.residuals.at(-1)?.dissenters ?? [];
   return lastOpinions(state).filter(({ seat }) => dissenters.includes(seat));
-}
-
-export function unownedFindings({ evidence, assignment }: Sitting): Finding[] {
-  return evidence.findings.filter(({ id }) => assignment.unowned.includes(id));
 }
 
 export function labelsOf(variables: readonly string[]): string {

@@ -1,15 +1,18 @@
 import { digestOf } from '#engine';
 import { findHead, type BundleSummary, type HeadSummary } from '#experts/pure';
 import type { CorpusPin, EncoderPin } from '#knowledge/pure';
-import type { ModelsPin } from '#llm/pure';
-import { settingsSchema, type MortalitySettings } from './settings/settings';
+import type { ModelsPin, Prompts } from '#llm/pure';
+import { optionsSchema, type MortalityOptions } from './options';
+
+export const [DOCTOR, LEADER] = ['doctor', 'leader'];
+export const ROLES = [DOCTOR, LEADER];
 
 export const RULES_PANEL = 'rules';
 export const DEFAULT_VARIANT = 'default';
 
 /** Everything beside the case on which a deliberation depends. */
 export type MortalityPins = {
-  readonly settings: MortalitySettings;
+  readonly settings: MortalityOptions;
   readonly bundle: BundleSummary;
   /** See `variantOf`. */
   readonly variant: string;
@@ -19,21 +22,21 @@ export type MortalityPins = {
   readonly reportEncoder?: EncoderPin;
   /** These two are absent for the rules panel. */
   readonly models?: ModelsPin;
-  readonly prompts?: Readonly<Record<string, string>>;
+  readonly prompts?: Prompts;
   /** What every result under these pins must warn of. */
   readonly warnings: readonly string[];
 };
 
 /** A digest of the settings that shape what the panel writes once it sits. */
-function shapeOf(settings: MortalitySettings): string {
+function shapeOf(settings: MortalityOptions): string {
   const { convene, clearlyLow, corpora, examples, ...shaping } = settings;
   return digestOf(shaping);
 }
 
 /** Names the way in which reports were written. A head is valid only for the variant that it was fitted on. */
-export function variantOf(settings: MortalitySettings, prompts?: MortalityPins['prompts']): string {
+export function variantOf(settings: MortalityOptions, prompts?: Prompts): string {
   const shape = shapeOf(settings);
-  if (!prompts && shape === shapeOf(settingsSchema.parse({}))) return DEFAULT_VARIANT;
+  if (!prompts && shape === shapeOf(optionsSchema.parse({}))) return DEFAULT_VARIANT;
   return digestOf({ shape, prompts }).slice(0, 12);
 }
 

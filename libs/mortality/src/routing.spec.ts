@@ -1,9 +1,8 @@
 import { VARIABLES } from '#ehr/pure';
 import { expertsSaying, pinsFor, stayWith } from '#test/mortality';
 import { buildEvidence } from './evidence/evidence';
+import { PRESETS, optionsSchema } from './options';
 import { assignSeats } from './routing';
-import { PRESETS } from './settings/presets';
-import { settingsSchema } from './settings/settings';
 
 function route(values: Record<string, number[]>, options: object = {}, experts = expertsSaying([0.2, 0.2, 0.2])) {
   const pins = pinsFor({ options });
@@ -63,7 +62,7 @@ it.each([
 
 describe('settings', () => {
   it('give every variable an owner', () => {
-    const owned = settingsSchema.parse({}).departments.flatMap(({ owns }) => owns);
+    const owned = optionsSchema.parse({}).departments.flatMap(({ owns }) => owns);
     expect(VARIABLES.map(({ name }) => name).filter((name) => !owned.includes(name))).toEqual([
       'gcs_verbal_untestable',
     ]);
@@ -71,7 +70,7 @@ describe('settings', () => {
 
   it.each(Object.keys(PRESETS))('of the preset %s parse again unchanged, as a fork needs', (name) => {
     const { settings } = pinsFor({ options: PRESETS[name] });
-    expect(settingsSchema.parse(JSON.parse(JSON.stringify(settings)))).toEqual(settings);
+    expect(optionsSchema.parse(JSON.parse(JSON.stringify(settings)))).toEqual(settings);
   });
 
   it("take a site's own department beside shipped ones", () => {
@@ -87,6 +86,6 @@ describe('settings', () => {
     [{ seats: 9 }, 'only 8 departments'],
     [{ variables: 'lactat' }, '"lactat" is not a variable'],
   ])('refuse %j', (options, message) => {
-    expect(settingsSchema.safeParse(options).error?.issues[0]?.message).toContain(message);
+    expect(optionsSchema.safeParse(options).error?.issues[0]?.message).toContain(message);
   });
 });

@@ -1,10 +1,10 @@
 import { compareText } from '#engine';
 import { bandAt } from './bands';
+import type { Department } from './definitions/departments';
 import { SEVERE, type Assignment, type DepartmentScore, type Evidence, type Finding, type Seat } from './events';
 import { rounded, sum } from './numbers';
+import type { MortalityOptions } from './options';
 import type { MortalityPins } from './pins';
-import type { Department } from './settings/departments';
-import type { MortalitySettings } from './settings/settings';
 
 type Pins = Pick<MortalityPins, 'settings' | 'bundle'>;
 
@@ -21,7 +21,7 @@ function relevance(department: Department, variable: string, all: readonly Depar
   return keywords.filter((keyword) => keyword.includes(name) || name.includes(keyword)).length;
 }
 
-function abnormalWeight(finding: Finding, { abnormal, routing }: MortalitySettings): number {
+function abnormalWeight(finding: Finding, { abnormal, routing }: MortalityOptions): number {
   if (abnormal === 'median') return Number(finding.deviates);
   return [finding.deviates ? routing.mild : 0, routing.mild, routing.marked, routing.severe][finding.severity]!;
 }
@@ -57,17 +57,17 @@ function convenes(evidence: Evidence, { settings, bundle }: Pins): boolean {
   return bands.size > 1 || evidence.expertsRisk >= settings.clearlyLow;
 }
 
-export function departmentOf(seat: Pick<Seat, 'department'>, settings: MortalitySettings): Department | undefined {
+export function departmentOf(seat: Pick<Seat, 'department'>, settings: MortalityOptions): Department | undefined {
   return settings.assignDepartments ? settings.departments.find(({ name }) => name === seat.department) : undefined;
 }
 
 /** A doctor without a department answers for everything. */
-export function owns(seat: Seat, variable: string, settings: MortalitySettings): boolean {
+export function owns(seat: Seat, variable: string, settings: MortalityOptions): boolean {
   return departmentOf(seat, settings)?.owns.includes(variable) ?? true;
 }
 
 /** The seat's abnormal findings, the most severe first. */
-export function findingsOf(seat: Seat, evidence: Evidence, settings: MortalitySettings): Finding[] {
+export function findingsOf(seat: Seat, evidence: Evidence, settings: MortalityOptions): Finding[] {
   return evidence.findings.filter(({ variable, severity }) => severity > 0 && owns(seat, variable, settings));
 }
 

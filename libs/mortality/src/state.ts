@@ -1,10 +1,12 @@
 import type { ClinicalCase } from '#ehr/pure';
-import type { Band } from './bands';
+import type { Pinned } from '#engine';
+import { votingBands, type Band } from './bands';
 import type {
   Assignment,
   Evidence,
   ExpertEvidence,
   FinalReport,
+  Finding,
   MortalityEvent,
   Opinion,
   Prediction,
@@ -12,7 +14,7 @@ import type {
   Retrieval,
   Seat,
 } from './events';
-import type { MortalityPins } from './pins';
+import { RULES_PANEL, type MortalityPins } from './pins';
 
 export interface MortalityState {
   readonly case: ClinicalCase;
@@ -46,6 +48,12 @@ export type Concluded = Sitting & Required<Pick<MortalityState, 'report'>>;
 
 export function isConcluded(state: MortalityState): state is Concluded {
   return isSitting(state) && state.report !== undefined;
+}
+
+export function start(stay: ClinicalCase, pins: Pinned): MortalityState {
+  const pinned = pins as MortalityPins;
+  const panel = pinned.models?.panel ?? RULES_PANEL;
+  return { case: stay, pinned, panel, bands: votingBands(pinned), retrievals: [], opinions: [], residuals: [] };
 }
 
 export function evolve(state: MortalityState, event: MortalityEvent): MortalityState {
@@ -91,4 +99,13 @@ export function expertOf(state: Sitting, seat: Seat): ExpertEvidence {
 
 export function passagesOf(state: MortalityState, { seat }: Seat): Retrieval['passages'] {
   return state.retrievals.find((retrieval) => retrieval.seat === seat)?.passages ?? [];
+}
+
+export function unownedFindings({ evidence, assignment }: Sitting): Finding[] {
+  return evidence.findings.filter(({ id }) => assignment.unowned.includes(id));
+}
+
+export function cardFindings(state: Sitting, seat: Seat): Finding[] {
+  const { card } = expertOf(state, seat);
+  return state.evidence.findings.filter(({ id }) => card.some(({ finding }) => finding === id));
 }

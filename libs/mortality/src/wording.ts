@@ -39,7 +39,7 @@ export function profileText({ age, sex, careUnit }: Profile): string {
   return [sex ?? 'sex unknown', years, unit ? `${unit} ICU` : 'in ICU'].join(', ');
 }
 
-export function valueText({ variable, value, unit }: Pick<Finding, 'variable' | 'value' | 'unit'>): string {
+function valueText({ variable, value, unit }: Pick<Finding, 'variable' | 'value' | 'unit'>): string {
   if (findMeasure(variable)?.kind === 'flag') return value > 0 ? 'yes' : 'no';
   const size = Math.abs(value);
   const number = rounded(value, size >= 100 ? 0 : size >= 10 ? 1 : size >= 0.1 ? 2 : 3);
@@ -51,7 +51,7 @@ export function measuredText(finding: Finding): string {
 }
 
 /** Such as `severely high`. Empty for a flag, and for a value within its range. */
-export function statusText({ variable, direction, severity }: Finding): string {
+function statusText({ variable, direction, severity }: Finding): string {
   if (direction === 'normal' || findMeasure(variable)?.kind === 'flag') return '';
   return severity > MILD ? `${SEVERITIES[severity]}ly ${direction}` : direction;
 }

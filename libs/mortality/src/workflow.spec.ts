@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { answering, BUNDLE, deliberate, expertsSaying, sampleStay, stayWith } from '#test/mortality';
 import { eventSchemas } from './events';
 import { recordedFusionInput, rulesFusionInput } from './head-fitting';
-import { PRESETS } from './settings/presets';
+import { PRESETS } from './options';
 
 const votesOf = (state: any, round: number) =>
   state.opinions.filter((one: any) => one.round === round).map((one: any) => one.vote);

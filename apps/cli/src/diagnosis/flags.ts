@@ -1,7 +1,6 @@
+import type { DiagnosisOptions, Variant } from '#diagnosis';
 import { UsageError } from '#engine';
-import type { Variant } from '#diagnosis';
 import type { Platform, SettingsFlags } from '#operations';
-import type { DiagnosisOptions } from '#operations/diagnosis/options';
 import { loadVariant, optionsFor, shippedVariant, shippedVariantNames } from '#operations/diagnosis/variants';
 
 export interface DiagnoseFlags extends SettingsFlags {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
-import { InputError, NotFoundError, UsageError } from '#engine';
 import type { DiagnosisCase, PersonRequest } from '#diagnosis';
+import { InputError, NotFoundError, UsageError } from '#engine';
 import { DISCLAIMER } from '#mortality';
 import { resultOf, type Platform } from '#operations';
 import { atRest, takeUp, type DiagnosisView } from '#operations/diagnosis/continue-case';
@@ -96,7 +96,7 @@ async function converse(platform: Platform, id: string, say: (line: string) => v
       const [waiting] = view.waitingOn;
       if (view.status !== 'waiting' || !waiting) return view;
       const { turn, question } = waiting.request as PersonRequest;
-      say(`Doctor (${turn}/${view.state.setup.plan.maxRounds}): ${oneLine(question)}`);
+      say(`Doctor (${turn}/${view.state.pinned.plan.maxRounds}): ${oneLine(question)}`);
       if (!(await takeAnswer(platform, id, waiting.step, nextLine))) return view;
     }
   } finally {

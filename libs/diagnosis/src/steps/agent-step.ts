@@ -1,15 +1,11 @@
 import type { ZodType } from 'zod';
-import type { Rejection, Step } from '#engine';
+import type { Rejection } from '#engine';
 import { modelStep } from '#llm/pure';
-import type { Agent } from '../agents';
-import type { DiagnosisEvent, Prediction } from '../events';
-import { messagesOf, type Sections } from '../prompt';
+import { STAGE, type DiagnosisEvent, type DiagnosisStep, type Prediction } from '../events';
+import type { Agent } from '../pins';
+import { messagesOf, type Sections } from '../prompts';
 import type { DiagnosisState, Turn } from '../state';
 import { rankPredictions, topThreeSchema } from '../top-three';
-
-export const STAGE = 'diagnosis';
-
-export type DiagnosisStep = Step<DiagnosisEvent>;
 
 export function stepKey(state: DiagnosisState, path: string): string {
   return state.reopenings > 0 ? `${path}/reopened${state.reopenings}` : path;
@@ -53,10 +49,10 @@ export function agentStep<Answer>(state: DiagnosisState, turn: Turn, call: Agent
     key: turnKey(state, turn, call.name),
     stage: STAGE,
     role: call.agent,
-    models: state.setup.models,
-    unstructured: state.setup.plan.unstructured,
+    models: state.pinned.models,
+    unstructured: state.pinned.plan.unstructured,
     passages: call.passages,
-    messages: (kept) => messagesOf(state.setup, call.prompt, call.material(kept)),
+    messages: (kept) => messagesOf(state.pinned, call.prompt, call.material(kept)),
     schema: call.schema,
     decide(answer, { passagesKept }) {
       const outcome = call.decide(answer, passagesKept);
@@ -74,7 +70,7 @@ type RankingCall = Omit<AgentCall<unknown>, 'schema' | 'decide'> & {
 export function rankingStep(state: DiagnosisState, turn: Turn, { record, ...call }: RankingCall): DiagnosisStep {
   return agentStep(state, turn, {
     ...call,
-    schema: topThreeSchema(state.setup.plan),
+    schema: topThreeSchema(state.pinned.plan),
     decide({ predictions }) {
       const ranked = rankPredictions(predictions);
       return 'rejected' in ranked ? ranked : record(ranked);

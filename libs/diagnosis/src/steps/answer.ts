@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { PERSON, type EffectStep } from '#engine';
-import type { DiagnosisEvent } from '../events';
-import { section } from '../prompt';
+import { STAGE, type DiagnosisEvent, type DiagnosisStep } from '../events';
+import { section } from '../prompts';
 import type { DiagnosisState, Turn } from '../state';
 import { concluded } from '../stopping';
 import { boundedText } from '../top-three';
 import { isUnknown } from '../unknown-answer';
-import { agentStep, STAGE, turnKey, type DiagnosisStep } from './agent-step';
+import { agentStep, turnKey } from './agent-step';
 
 export const ANSWER = 'answer';
 const MAX_ANSWER_LENGTH = 10_000;

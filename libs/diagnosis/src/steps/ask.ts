@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Agent } from '../agents';
-import type { DiagnosisEvent } from '../events';
+import type { DiagnosisEvent, DiagnosisStep } from '../events';
 import { currentPredictions, differentialOf, latest, questionsOf, wasConsulted } from '../history';
+import type { Agent } from '../pins';
 import { hasBegun } from '../plan';
 import {
   dialogueSection,
@@ -12,11 +12,11 @@ import {
   summarySection,
   turnStatus,
   type Sections,
-} from '../prompt';
+} from '../prompts';
 import type { DiagnosisState, Turn } from '../state';
 import { boundedText } from '../top-three';
 import { asksTheSame, comparable, oneLine } from '../wording';
-import { agentStep, pureStep, turnKey, type DiagnosisStep } from './agent-step';
+import { agentStep, pureStep, turnKey } from './agent-step';
 
 export const ASK = 'ask';
 export const ASK_PLAINLY = 'ask-plainly';
@@ -35,7 +35,7 @@ interface Questioner {
 const PLAIN: Questioner = { agent: 'doctor_q_agent', prompt: 'question-plain', guidance: [] };
 
 function chooseQuestioner(state: DiagnosisState, turn: number): Questioner {
-  const { questions } = state.setup.plan;
+  const { questions } = state.pinned.plan;
   const predictions = currentPredictions(state);
   const gaps = latest(state, (each) => each.gaps);
   const ready = predictions.length > 0 && (!questions.waitForEnsemble || state.turns.some(wasConsulted));
@@ -50,7 +50,7 @@ function chooseQuestioner(state: DiagnosisState, turn: number): Questioner {
         }
       : { agent: 'doctor_q_diff_agent', prompt: 'question-differential', guidance: [differential] };
   }
-  if (!gaps || state.setup.plan.gaps.generalFrom === null) return PLAIN;
+  if (!gaps || state.pinned.plan.gaps.generalFrom === null) return PLAIN;
   return {
     agent: 'doctor_q_evidence_agent',
     prompt: 'question-gaps',
@@ -69,11 +69,11 @@ function couldNotBeAnswered(state: DiagnosisState, question: string): boolean {
 /** It is given only while it applies: in the standing instructions, it made small models open again every turn. */
 export function openingAdvice(state: DiagnosisState): string | undefined {
   const hasOpened = state.turns.some(({ askedBy }) => askedBy !== undefined && askedBy !== FIXED);
-  return hasOpened ? undefined : promptText(state.setup, 'question-opening');
+  return hasOpened ? undefined : promptText(state.pinned, 'question-opening');
 }
 
 function questionerStep(state: DiagnosisState, turn: Turn, name: string, questioner: Questioner): DiagnosisStep {
-  const { method, questions, summaries } = state.setup.plan;
+  const { method, questions, summaries } = state.pinned.plan;
   const { agent, prompt, guidance } = questioner;
   const listsQuestions = questions.showAsked || agent.includes('evidence');
   return agentStep(state, turn, {
@@ -85,7 +85,7 @@ function questionerStep(state: DiagnosisState, turn: Turn, name: string, questio
       questions.showSummary && summarySection(state, summaries.paragraph ? 'paragraph' : 'findings'),
       ...guidance,
       listsQuestions && listSection('already_asked', questionsOf(state.turns)),
-      turnStatus(state.setup, turn.turn),
+      turnStatus(state.pinned, turn.turn),
       openingAdvice(state),
     ],
     schema: questionSchema,
@@ -99,10 +99,10 @@ function questionerStep(state: DiagnosisState, turn: Turn, name: string, questio
 
 /** The step that asks this turn's question, or undefined where every questioner has failed. */
 export function askStep(state: DiagnosisState, turn: Turn): DiagnosisStep | undefined {
-  const { questions } = state.setup.plan;
+  const { questions } = state.pinned.plan;
   const key = turnKey(state, turn, ASK);
   if (turn.turn === 1 && questions.demographicsFirst) {
-    return pureStep(key, asked(turn, promptText(state.setup, 'question-demographics'), FIXED));
+    return pureStep(key, asked(turn, promptText(state.pinned, 'question-demographics'), FIXED));
   }
 
   const proposed = latest(state, differentialOf)?.nextQuestions?.find((each) => !couldNotBeAnswered(state, each));

@@ -1,10 +1,10 @@
-import type { DiagnosisEvent, Differential, Prediction } from '../events';
+import type { DiagnosisEvent, DiagnosisStep, Differential, Prediction } from '../events';
 import { cliniciansOf, wasConsulted } from '../history';
 import { hasBegun, type CaseView } from '../plan';
-import { caseSection, dialogueSection, opinionSections, promptText, section } from '../prompt';
+import { caseSection, dialogueSection, opinionSections, promptText, section } from '../prompts';
 import { ENSEMBLE, GENERALIST, type Member } from '../specialties';
 import type { DiagnosisState, Turn } from '../state';
-import { isDue, pureStep, rankingStep, skipped, turnKey, type DiagnosisStep } from './agent-step';
+import { isDue, pureStep, rankingStep, skipped, turnKey } from './agent-step';
 import { awaitsSummary } from './summarize';
 
 export const DIAGNOSE = 'diagnose';
@@ -36,12 +36,12 @@ export function oracleStep(state: DiagnosisState, turn: Turn, vignette: string):
 
 /** Independent of each other, so the engine runs them at once. The brief follows the case, which they share. */
 export function opinionSteps(state: DiagnosisState, turn: Turn, members: readonly Member[]): DiagnosisStep[] {
-  const { reads } = state.setup.plan.ensemble;
+  const { reads } = state.pinned.plan.ensemble;
   const stepOf = (member: Member): DiagnosisStep =>
     rankingStep(state, turn, {
       name: `opinion/${member}`,
       ...diagnoserFor(reads),
-      material: () => [caseSection(state, reads), promptText(state.setup, `specialist-${member}`)],
+      material: () => [caseSection(state, reads), promptText(state.pinned, `specialist-${member}`)],
       record: (predictions) => ({ type: 'diagnosis.opinion.given', data: { turn: turn.turn, member, predictions } }),
     });
   return members.filter((member) => isDue(turn, `opinion/${member}`, turn.opinions[member])).map(stepOf);
@@ -52,7 +52,7 @@ function ensembleSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
   if (opinions.length > 0) return opinions;
 
   if (turn.skipped[WEIGH] !== undefined) {
-    const generalist = state.setup.plan.ensemble.fallBackToGeneralist && turn.opinions[GENERALIST];
+    const generalist = state.pinned.plan.ensemble.fallBackToGeneralist && turn.opinions[GENERALIST];
     return generalist
       ? [pureStep(turnKey(state, turn, 'generalist'), differentialEvent(turn, 'generalist', generalist))]
       : [];
@@ -72,7 +72,7 @@ function ensembleSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
 
 /** The clinicians' differential: one diagnoser's, or the ensemble's. */
 export function diagnosisSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
-  const { diagnoser, ensemble } = state.setup.plan;
+  const { diagnoser, ensemble } = state.pinned.plan;
   if (cliniciansOf(turn)) return [];
   if (hasBegun(ensemble.from, turn.turn))
     return awaitsSummary(state, turn, ensemble.reads) ? [] : ensembleSteps(state, turn);

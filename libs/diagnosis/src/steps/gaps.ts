@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { DiagnosisEvent, GapReport } from '../events';
+import type { DiagnosisEvent, DiagnosisStep, GapReport } from '../events';
 import { distinct } from '../findings';
 import { currentPredictions, latest, unansweredQuestions, wasConsulted } from '../history';
 import { hasBegun } from '../plan';
-import { caseSection, listSection, predictionsSection } from '../prompt';
+import { caseSection, listSection, predictionsSection } from '../prompts';
 import type { DiagnosisState, Turn } from '../state';
-import { agentStep, isDue, type DiagnosisStep } from './agent-step';
+import { agentStep, isDue } from './agent-step';
 
 const GAPS = 'gaps';
 
@@ -17,7 +17,7 @@ const fullSchema = generalSchema.extend({
 });
 
 function reportDue(state: DiagnosisState, turn: Turn): 'general' | 'full' | undefined {
-  const { gaps, questions } = state.setup.plan;
+  const { gaps, questions } = state.pinned.plan;
   // After an unknown reply there is nothing new, but an old report would steer the doctor back to the same gap.
   if (turn.unknown && !latest(state, (each) => each.gaps)) return undefined;
   const ready = currentPredictions(state).length > 0 && (!questions.waitForEnsemble || state.turns.some(wasConsulted));
@@ -39,7 +39,7 @@ export function gapSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
     agent: 'evidence_gap_agent',
     prompt: `gaps-${report}`,
     material: () => [
-      caseSection(state, state.setup.plan.gaps.reads),
+      caseSection(state, state.pinned.plan.gaps.reads),
       // A summary need not record these.
       listSection('could_not_answer', unansweredQuestions(state)),
       report === 'full' && predictionsSection('differential', currentPredictions(state)),

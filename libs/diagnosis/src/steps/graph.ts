@@ -1,15 +1,15 @@
 import { z, type ZodType } from 'zod';
 import type { EffectStep } from '#engine';
-import type { Candidate, DiagnosisEvent, GraphPick } from '../events';
+import { STAGE, type Candidate, type DiagnosisEvent, type DiagnosisStep, type GraphPick } from '../events';
 import { NO_FINDINGS } from '../findings';
 import { GRAPH, graphTerms, type GraphPin, type GraphRequest, type GraphResult } from '../graph-request';
 import { cliniciansOf, latest } from '../history';
 import { hasBegun } from '../plan';
-import { caseSection, picksSection, section } from '../prompt';
+import { caseSection, picksSection, section } from '../prompts';
 import type { DiagnosisState, Turn } from '../state';
 import { boundedText, firstThreeDiseases, listOfThree } from '../top-three';
 import { comparable, oneLine } from '../wording';
-import { agentStep, isDue, rankingStep, skipped, STAGE, turnKey, type DiagnosisStep } from './agent-step';
+import { agentStep, isDue, rankingStep, skipped, turnKey } from './agent-step';
 import { differentialEvent } from './diagnose';
 import { awaitsSummary } from './summarize';
 
@@ -30,7 +30,7 @@ function searchStep(
   return {
     key: turnKey(state, turn, SEARCH),
     stage: STAGE,
-    request: { kind: GRAPH, graph, terms, limit: state.setup.plan.graph.maxCandidates },
+    request: { kind: GRAPH, graph, terms, limit: state.pinned.plan.graph.maxCandidates },
     decide(result) {
       if ('failed' in result) return { rejected: result.failed };
       return [
@@ -58,10 +58,10 @@ function selectStep(state: DiagnosisState, turn: Turn, candidates: readonly Cand
     prompt: 'graph-select',
     passages: candidates.length,
     material: (kept) => [
-      caseSection(state, state.setup.plan.graph.selectorReads),
+      caseSection(state, state.pinned.plan.graph.selectorReads),
       section('candidates', shown(kept).map(line).join('\n')),
     ],
-    schema: (kept) => picksSchema(shown(kept), boundedText(state.setup.plan.diagnoser.maxReasoningLength)),
+    schema: (kept) => picksSchema(shown(kept), boundedText(state.pinned.plan.diagnoser.maxReasoningLength)),
     decide({ predictions }, kept) {
       const names = new Map(shown(kept).map(({ name }) => [comparable(name), name]));
       const listed = predictions.flatMap(({ disease, reasoning }) => {
@@ -77,7 +77,7 @@ function selectStep(state: DiagnosisState, turn: Turn, candidates: readonly Cand
 
 /** Search, select and merge. The first two run beside the clinicians, whose list stands if any of them gives nothing. */
 export function graphSteps(state: DiagnosisState, turn: Turn): DiagnosisStep[] {
-  const { plan, graph } = state.setup;
+  const { plan, graph } = state.pinned;
   const { from, selectorReads, mergerReads } = plan.graph;
   const { candidates, picks } = turn;
   if (!graph || !hasBegun(from, turn.turn) || awaitsSummary(state, turn, 'findings')) return [];

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import { modelStep } from '#llm/pure';
 import { acceptableLabels } from '../case';
-import type { DiagnosisEvent } from '../events';
-import { messagesOf, section } from '../prompt';
+import { STAGE, type DiagnosisEvent, type DiagnosisStep } from '../events';
+import { messagesOf, section } from '../prompts';
 import type { DiagnosisState } from '../state';
 import { boundedText } from '../top-three';
-import { STAGE, stepKey, type DiagnosisStep } from './agent-step';
+import { stepKey } from './agent-step';
 
 const judgementSchema = z.object({ explanation: boundedText(200), same: z.boolean() });
 
 /** One call for each acceptable label, until one matches. There is no fallback: a failure is never a wrong answer. */
 export function judgeSteps(state: DiagnosisState): DiagnosisStep[] {
-  const { judgements, conclusion, setup } = state;
+  const { judgements, conclusion, pinned } = state;
   const disease = conclusion?.disease;
   const label = acceptableLabels(state.case)[judgements.length];
   if (disease === undefined || label === undefined || judgements.some(({ same }) => same)) return [];
@@ -20,9 +20,9 @@ export function judgeSteps(state: DiagnosisState): DiagnosisStep[] {
       key: stepKey(state, `judge/${judgements.length + 1}`),
       stage: STAGE,
       role: 'judge_agent',
-      models: setup.models,
-      unstructured: setup.plan.unstructured,
-      messages: () => messagesOf(setup, 'judge', [section('predicted', disease), section('actual', label)]),
+      models: pinned.models,
+      unstructured: pinned.plan.unstructured,
+      messages: () => messagesOf(pinned, 'judge', [section('predicted', disease), section('actual', label)]),
       schema: judgementSchema,
       decide: ({ same, explanation }) => [{ type: 'diagnosis.judged', data: { label, same, explanation } }],
     }),

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import type { Differential } from '../events';
+import type { DiagnosisStep, Differential } from '../events';
 import { differentialOf, sameLeader, wasConsulted } from '../history';
 import { hasBegun } from '../plan';
-import { dialogueSection, opinionSections, promptText, turnStatus } from '../prompt';
+import { dialogueSection, opinionSections, promptText, turnStatus } from '../prompts';
 import { ENSEMBLE, GENERALIST, type Member } from '../specialties';
 import type { DiagnosisState, Turn } from '../state';
 import { listOfThree, perPlan, rankPredictions, topThreeSchema } from '../top-three';
 import { comparable, oneLine } from '../wording';
-import { agentStep, isDue, type DiagnosisStep } from './agent-step';
+import { agentStep, isDue } from './agent-step';
 import { openingAdvice, questionText } from './ask';
 import { DIAGNOSE, opinionSteps, WEIGH } from './diagnose';
 
@@ -26,9 +26,9 @@ function referralsFrom(named: readonly Member[]): Member[] {
 
 /** One call does the work of three: it diagnoses, routes and proposes the next questions. */
 function attendingStep(state: DiagnosisState, turn: Turn, name: string, source: Differential['source']): DiagnosisStep {
-  const { setup } = state;
+  const { pinned } = state;
   const consultation = state.turns.findLast(wasConsulted);
-  const next = Math.min(turn.turn + 1, setup.plan.maxRounds);
+  const next = Math.min(turn.turn + 1, pinned.plan.maxRounds);
   return agentStep(state, turn, {
     name,
     agent: 'attending_agent',
@@ -36,11 +36,14 @@ function attendingStep(state: DiagnosisState, turn: Turn, name: string, source: 
     material: () => [
       dialogueSection(state.turns),
       ...(consultation ? opinionSections(consultation) : []),
-      promptText(setup, hasBegun(setup.plan.questions.differentialFrom, next) ? 'attending-narrow' : 'attending-broad'),
-      turnStatus(setup, next),
+      promptText(
+        pinned,
+        hasBegun(pinned.plan.questions.differentialFrom, next) ? 'attending-narrow' : 'attending-broad',
+      ),
+      turnStatus(pinned, next),
       openingAdvice(state),
     ],
-    schema: attendingSchema(setup.plan),
+    schema: attendingSchema(pinned.plan),
     decide({ specialists, questions, ...answer }) {
       const predictions = rankPredictions(answer.predictions);
       if ('rejected' in predictions) return predictions;
@@ -53,7 +56,7 @@ function attendingStep(state: DiagnosisState, turn: Turn, name: string, source: 
 
 /** The specialists are called once, and again only when the leading diagnosis is no longer the one that they left. */
 function callsForConsultation(state: DiagnosisState, turn: Turn): boolean {
-  const { from, maxConsultations } = state.setup.plan.ensemble;
+  const { from, maxConsultations } = state.pinned.plan.ensemble;
   const earlier = state.turns.filter((each) => each.turn < turn.turn && wasConsulted(each));
   if (!hasBegun(from, turn.turn) || earlier.length >= maxConsultations) return false;
   const last = earlier.at(-1);

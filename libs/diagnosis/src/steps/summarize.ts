@@ -1,17 +1,18 @@
 import { z } from 'zod';
+import type { DiagnosisStep } from '../events';
 import { extendFindings, findingsSchema, formatFindings, NO_FINDINGS } from '../findings';
 import { latest } from '../history';
 import type { CaseView } from '../plan';
-import { dialogueSection, section } from '../prompt';
+import { dialogueSection, section } from '../prompts';
 import type { DiagnosisState, Turn } from '../state';
 import { oneLine } from '../wording';
-import { agentStep, isDue, type DiagnosisStep } from './agent-step';
+import { agentStep, isDue } from './agent-step';
 
 const paragraphSchema = z.object({ summary: z.string() });
 
 /** Whether an agent that reads this view must still wait for the turn's summary. */
 export function awaitsSummary(state: DiagnosisState, turn: Turn, view: CaseView): boolean {
-  const { paragraph, findings, findingsOnUnknown } = state.setup.plan.summaries;
+  const { paragraph, findings, findingsOnUnknown } = state.pinned.plan.summaries;
   if (view === 'dialogue') return false;
   const wanted = view === 'paragraph' ? paragraph && !turn.unknown : turn.unknown ? findingsOnUnknown : findings;
   return wanted && isDue(turn, view, turn[view]);

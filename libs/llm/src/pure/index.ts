@@ -4,5 +4,5 @@ export { modelStep, textStep, type AnswerContext, type ModelStep, type ModelStep
 export { FAILURE_KINDS } from './failure-kinds';
 export { providersOf } from './providers';
 export { llmSettingsSchema, modelOverrideSchema, type LlmSettings, type ModelOverride } from './settings';
-export { renderTemplate, type TemplateValues } from './template';
+export { pinnedPrompt, renderTemplate, type Prompts, type TemplateValues } from './template';
 export { estimateTokens } from './token-estimate';

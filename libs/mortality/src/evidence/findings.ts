@@ -1,9 +1,9 @@
 import { referenceRange, type Profile } from '#ehr/pure';
 import { compareText } from '#engine';
+import type { Criterion } from '../definitions/criteria';
 import { MARKED, MILD, SEVERE, type Finding } from '../events';
 import { rounded } from '../numbers';
-import type { Criterion } from '../settings/criteria';
-import type { MortalitySettings } from '../settings/settings';
+import type { MortalityOptions } from '../options';
 import { isVentilated, isVerbalUntestable, type Chart, type Point } from './chart';
 import { findMeasure, isContinuous, type Measure } from './measures';
 import { deviatesFromOwnMedian, trendOf } from './trend';
@@ -14,7 +14,7 @@ interface Context {
   readonly chart: Chart;
   readonly profile: Profile;
   readonly asOfHour: number;
-  readonly settings: MortalitySettings;
+  readonly settings: MortalityOptions;
 }
 
 const TESTS: Readonly<Record<Criterion['test'], (value: number, threshold: number) => boolean>> = {

@@ -1,4 +1,4 @@
-import { renderTemplate, type ChatMessage, type TemplateValues } from '#llm/pure';
+import type { ChatMessage } from '#llm/pure';
 import type { Finding, Opinion, Residual, Seat } from '../events';
 import { departmentOf } from '../routing';
 import { opinionsOf, seatOf, type Sitting } from '../state';
@@ -11,19 +11,6 @@ export interface Briefing {
   findings(state: Sitting, seat: Seat): Finding[];
   doctor(state: Sitting, seat: Seat, round: number, passages: readonly LabelledPassage[]): ChatMessage[];
   leader(state: Sitting, round: number): ChatMessage[];
-}
-
-export function promptText({ pinned }: Sitting, name: string, values: TemplateValues = {}): string {
-  const template = pinned.prompts?.[name];
-  if (template === undefined) throw new Error(`The pinned prompts have none named "${name}".`);
-  return renderTemplate(template, values);
-}
-
-export function messagesOf(state: Sitting, prompt: string, values: TemplateValues): ChatMessage[] {
-  return [
-    { role: 'system', content: promptText(state, 'system') },
-    { role: 'user', content: promptText(state, prompt, values) },
-  ];
 }
 
 export function lines(items: readonly string[]): string {

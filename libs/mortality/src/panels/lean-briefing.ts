@@ -1,10 +1,11 @@
 import { bandAt } from '../bands';
 import { SEVERE, type Finding, type Seat } from '../events';
-import { excerptOf } from '../retrieval';
+import { messagesOf } from '../prompts';
 import { findingsOf } from '../routing';
-import { expertOf, opinionsOf, type Sitting } from '../state';
+import { cardFindings, expertOf, opinionsOf, unownedFindings, type Sitting } from '../state';
+import { excerptOf } from '../steps/retrieval';
 import { clipped, findingText, measuredText, percent, signed } from '../wording';
-import { lines, messagesOf, patientText, positionText, quoted, roleText, transcript, type Briefing } from './briefing';
+import { lines, patientText, positionText, quoted, roleText, transcript, type Briefing } from './briefing';
 import type { LabelledPassage } from './citations';
 
 /** In characters. They bound a prompt whatever a model or a document writes, which keeps the token targets. */
@@ -72,11 +73,7 @@ function disputeText(state: Sitting, seat: Seat, round: number): string {
 
 /** The default: a doctor gets its card, its department's abnormal findings, its passages and the open disagreement. */
 export const leanBriefing: Briefing = {
-  findings(state, seat) {
-    const { card } = expertOf(state, seat);
-    const onCard = state.evidence.findings.filter(({ id }) => card.some(({ finding }) => finding === id));
-    return [...onCard, ...furtherFindings(state, seat)];
-  },
+  findings: (state, seat) => [...cardFindings(state, seat), ...furtherFindings(state, seat)],
 
   doctor(state, seat, round, passages) {
     const { risk } = expertOf(state, seat);
@@ -100,17 +97,16 @@ export const leanBriefing: Briefing = {
   },
 
   leader(state, round) {
-    const { evidence, assignment, pinned } = state;
+    const { evidence, pinned } = state;
     const full = pinned.settings.deliberation === 'full';
     const limit = full ? undefined : round === 0 ? LIMITS.forLeader : LIMITS.revisionForLeader;
     const opinions = opinionsOf(state, round).map((opinion) => positionText(state, opinion, limit));
-    const unowned = evidence.findings.filter(({ id }) => assignment.unowned.includes(id));
     return messagesOf(state, 'leader', {
       patient: patientText(state),
       bands: bandsText(state),
       risk: percent(evidence.expertsRisk),
       opinions: lines(full && round > 0 ? [transcript(state, round), `Round ${round}`, ...opinions] : opinions),
-      unowned: unowned.map(measuredText).join('; ') || 'none',
+      unowned: unownedFindings(state).map(measuredText).join('; ') || 'none',
     });
   },
 };

@@ -1,4 +1,4 @@
-import type { Department } from '../settings/departments';
+import type { Department } from '../definitions/departments';
 
 const MOST_MECHANISMS = 3;
 

@@ -1,7 +1,6 @@
 import { deliberate, expertsSaying, sampleStay, stayWith, type Scenario } from '#test/mortality';
 import { scriptedPort, type PortCall } from '#test/scripted-model';
-import { PRESETS } from '../settings/presets';
-import { settingsSchema } from '../settings/settings';
+import { PRESETS, optionsSchema } from '../options';
 import { mechanismsIn } from './mechanisms';
 
 const AGREEING = {
@@ -194,7 +193,7 @@ describe('presets', () => {
 });
 
 it('finds mechanisms by whole words', () => {
-  const { departments } = settingsSchema.parse({ departments: 'hemodynamic,respiratory_oxygenation', seats: 2 });
+  const { departments } = optionsSchema.parse({ departments: 'hemodynamic,respiratory_oxygenation', seats: 2 });
   expect(mechanismsIn('A physiologic phase', departments)).toEqual([]);
   expect(mechanismsIn('Low pH, hypoxaemia and poor perfusion', departments)).toEqual([
     'hemodynamic instability',

@@ -1,8 +1,10 @@
 import { modelStep, type ChatMessage, type ModelsPin } from '#llm/pure';
 import { bandAt, riskOfVote } from '../bands';
 import { finalized, pooledProbability, residualOf } from '../consensus';
-import type { MortalityEvent, Opinion, Seat } from '../events';
-import type { MortalitySettings } from '../settings/settings';
+import type { MortalityEvent, MortalityStep, Opinion, Seat } from '../events';
+import type { MortalityOptions } from '../options';
+import { DOCTOR, LEADER } from '../pins';
+import { promptText } from '../prompts';
 import { departmentOf } from '../routing';
 import { opinionsOf, passagesOf, type Sitting } from '../state';
 import {
@@ -14,18 +16,16 @@ import {
   type OpinionAnswer,
   type RevisionAnswer,
 } from './answers';
-import { promptText, type Briefing } from './briefing';
+import type { Briefing } from './briefing';
 import { checkCitations, citableOf, labelledPassages, type Citable } from './citations';
 import { leanBriefing } from './lean-briefing';
 import { mechanismsIn } from './mechanisms';
-import type { MortalityStep, Panel } from './panel';
+import type { Panel } from './panel';
 import { finalProbabilityMessages, paperBriefing } from './paper-briefing';
-
-export const [DOCTOR, LEADER] = ['doctor', 'leader'];
 
 type Position = Pick<Opinion, 'vote' | 'probability' | 'stance'>;
 
-const isPaper = ({ promptStyle }: MortalitySettings): boolean => promptStyle === 'paper';
+const isPaper = ({ promptStyle }: MortalityOptions): boolean => promptStyle === 'paper';
 const briefingOf = (state: Sitting): Briefing => (isPaper(state.pinned.settings) ? paperBriefing : leanBriefing);
 
 function firstPosition({ bands }: Sitting, answer: OpinionAnswer): Position {

@@ -1,8 +1,5 @@
-import type { Step } from '#engine';
-import type { MortalityEvent, Residual, Seat } from '../events';
+import type { MortalityStep, Residual, Seat } from '../events';
 import type { Sitting } from '../state';
-
-export type MortalityStep = Step<MortalityEvent>;
 
 /** The doctors and their leader. */
 export interface Panel {

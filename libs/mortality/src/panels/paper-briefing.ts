@@ -1,21 +1,12 @@
 import { findVariable, referenceRange } from '#ehr/pure';
 import type { ChatMessage } from '#llm/pure';
-import type { CardEntry, Finding, Opinion, Residual, Seat } from '../events';
+import type { CardEntry, Opinion, Residual, Seat } from '../events';
 import { rounded } from '../numbers';
+import { messagesOf } from '../prompts';
 import { owns } from '../routing';
-import { expertOf, opinionsOf, seatOf, type Sitting } from '../state';
+import { cardFindings, expertOf, opinionsOf, seatOf, type Sitting } from '../state';
 import { entryText, findingText, sentencesOf, signed } from '../wording';
-import {
-  lines,
-  messagesOf,
-  patientText,
-  positionText,
-  quoted,
-  roleText,
-  rulingText,
-  transcript,
-  type Briefing,
-} from './briefing';
+import { lines, patientText, positionText, quoted, roleText, rulingText, transcript, type Briefing } from './briefing';
 import { recordText } from './record-text';
 
 const RECENT_VALUES = 6;
@@ -24,11 +15,6 @@ const SUMMARY_CHARACTERS = 120;
 const CONFIDENCE = ['low', 'medium', 'high'];
 
 const firstSentence = (text: string): string => quoted(sentencesOf(text)[0] ?? '', SUMMARY_CHARACTERS);
-
-function cardFindings(state: Sitting, seat: Seat): Finding[] {
-  const { card } = expertOf(state, seat);
-  return state.evidence.findings.filter(({ id }) => card.some(({ finding }) => finding === id));
-}
 
 function riskText(state: Sitting, seat: Seat): string {
   const { name, risk } = expertOf(state, seat);

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { planOf } from '#diagnosis';
+import { optionsSchema, planOf } from '#diagnosis';
 import { llmSettingsSchema } from '#llm/pure';
 import { scratchFolder } from '#test/data-folder';
-import { optionsSchema, roleOverrides } from './options';
+import { roleOverrides } from './providers';
 import { loadVariant, optionsFor, shippedVariant } from './variants';
 
 const path = join(scratchFolder(), 'mine.yaml');

@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { parse as parsePath } from 'node:path';
 import { parse as parseYaml } from 'yaml';
+import { parseVariant, type DiagnosisOptions, type Variant } from '#diagnosis';
 import { withPlainSpaces } from '#ehr/pure';
 import { digestOf, isRecord, messageOf, UsageError } from '#engine';
-import { parseVariant, type Variant } from '#diagnosis';
 import { packageFile } from '../package-files';
-import type { DiagnosisOptions } from './options';
 
 const FOLDER = packageFile('assets', 'diagnosis', 'variants');
 const BASELINE = 'v_p0';

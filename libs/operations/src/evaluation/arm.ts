@@ -1,8 +1,8 @@
 import { InputError, mapConcurrently, UsageError } from '#engine';
-import { headFor, RULES_PANEL, type MortalityPins, type MortalitySettings, type MortalityState } from '#mortality';
+import { headFor, RULES_PANEL, type MortalityPins, type MortalityOptions, type MortalityState } from '#mortality';
+import { pinMortality } from '../mortality/pins';
 import type { Platform } from '../platform';
 import { readSplit } from '../resources/experts';
-import { pinMortality } from '../workflows/mortality-pins';
 import {
   exampleTexts,
   labelledStays,
@@ -37,7 +37,7 @@ export interface RunOptions {
 const LEAST_IN_FLIGHT = 32;
 
 export async function planArm(name: string, platform: Platform, examples: readonly LabelledStay[]): Promise<Arm> {
-  const options = platform.options<MortalitySettings>('mortality');
+  const options = platform.options<MortalityOptions>('mortality');
   const shown = options.method === 'few-shot' && examples.length > 0;
   const settings = shown ? { ...options, examples: exampleTexts(examples, options.variables) } : options;
   return { name, pins: await pinMortality(settings, platform) };

@@ -2,9 +2,9 @@ import { readFragments } from '#ehr';
 import { type Draft, warningsOf } from '#ehr/pure';
 import { digestOf, InputError, TooLargeError } from '#engine';
 import type { Platform } from '../platform';
-import { inputs } from './inputs';
-import type { StayEvent } from './stay-events';
-import type { StayState } from './stay-state';
+import { inputs } from '../resources/inputs';
+import type { StayEvent } from './events';
+import type { StayState } from './state';
 
 /** A message a minute for two weeks. */
 const MOST_FRAGMENTS = 20_000;

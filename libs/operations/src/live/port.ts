@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Port } from '#engine';
 import type { Platform } from '../platform';
 import { patiently } from '../runtime/patience';
-import type { DeliberateRequest, WaitRequest } from './stay-events';
+import type { DeliberateRequest, WaitRequest } from './events';
 
 export function port(platform: Platform): Port<WaitRequest | DeliberateRequest> {
   return {

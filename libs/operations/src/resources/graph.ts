@@ -1,8 +1,7 @@
+import { graphName, type DiagnosisOptions } from '#diagnosis';
 import type { Port } from '#engine';
-import { graphName } from '#diagnosis';
 import type { CheckResult } from '../check';
 import type { Graphs } from '../diagnosis/graph/graphs';
-import type { DiagnosisOptions } from '../diagnosis/options';
 import type { Platform } from '../platform';
 import { defineResource } from '../resource';
 

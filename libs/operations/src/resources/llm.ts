@@ -1,4 +1,4 @@
-import { canonicalJson, messageOf, type Port } from '#engine';
+import { canonicalJson, messageOf, UsageError, type Port } from '#engine';
 import type { ModelPort } from '#llm';
 import {
   chooseModels,
@@ -12,7 +12,6 @@ import type { CheckResult } from '../check';
 import { observeModelCalls, watchEndpoints } from '../monitoring/model-calls';
 import type { Platform } from '../platform';
 import { defineResource, OUTAGE_SECONDS } from '../resource';
-import { refuseUnknownRoles } from './llm-roles';
 import { telemetry } from './telemetry';
 
 /** Stands for every role that has no settings of its own. */
@@ -35,9 +34,16 @@ export function port(platform: Platform): Promise<Port> {
   return platform.use(llm);
 }
 
+/** A misspelt role would leave its agent on the default model, and nobody would be told. */
+function refuseUnknownRoles({ settings, workflows }: Platform): void {
+  const known = workflows.names.flatMap((name) => workflows.get(name).roles ?? []);
+  const unknown = Object.keys(settings.llm.roles).find((role) => !known.includes(role));
+  if (unknown !== undefined) throw new UsageError(`llm.roles: unknown role '${unknown}'. Known: ${known.join(', ')}.`);
+}
+
 /** The model of each role, or undefined where no endpoint is set. */
 export function pinModels(platform: Platform, roles: Roles, overrides?: RoleOverrides): ModelsPin | undefined {
-  refuseUnknownRoles(Object.keys(platform.settings.llm.roles));
+  refuseUnknownRoles(platform);
   return chooseModels(platform.settings.llm, roles, overrides);
 }
 

@@ -12,7 +12,7 @@ import {
   type TrainedExperts,
   trainExperts,
 } from '#experts';
-import { expertsRequest, type MortalitySettings, RULES_PANEL, rulesFusionInput, variantOf } from '#mortality';
+import { expertsRequest, type MortalityOptions, RULES_PANEL, rulesFusionInput, variantOf } from '#mortality';
 import type { Platform } from '../platform';
 import { pinReportEncoder } from '../resources/knowledge';
 import { embedReports, type LabelledReport } from './head-examples';
@@ -54,7 +54,7 @@ async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ coho
 async function rulesReports(
   cohort: Cohort,
   { bundle, outOfFold }: TrainedExperts,
-  settings: MortalitySettings,
+  settings: MortalityOptions,
   { pool, progress }: Pick<Session, 'pool' | 'progress'>,
 ): Promise<{ examples: LabelledReport[]; test: LabelledReport[] }> {
   const stays = [...cohort.experts, ...cohort.test];
@@ -74,7 +74,7 @@ async function rulesReports(
 /** Makes a bundle from labelled stays. It opens no log, and calls no language model. */
 export async function trainBundle(platform: Platform, options: TrainOptions): Promise<Trained> {
   requireFreeFolder(options);
-  const settings = platform.options<MortalitySettings>('mortality');
+  const settings = platform.options<MortalityOptions>('mortality');
   const recipe = RECIPES[options.recipe ?? (settings.promptStyle === 'paper' ? 'paper' : 'default')];
   const unknown = settings.experts.find((name) => !Object.hasOwn(recipe.experts, name));
   if (unknown) throw new UsageError(`The ${recipe.name} recipe trains no expert "${unknown}".`);

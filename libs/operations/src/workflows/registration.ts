@@ -25,6 +25,8 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
   readonly optionsSchema: ZodType<Options>;
   /** Named sets of options. The key `$settings` holds overrides of the platform's settings. */
   readonly presets?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+  /** The roles that its models play, each of which `llm.roles` may then name. */
+  readonly roles?: readonly string[];
   /** False keeps its streams out of lists unless the workflow is asked for by name. */
   readonly listed?: boolean;
 

@@ -1,10 +1,10 @@
 import { ConsiliumError, InputError, type Workflow } from '#engine';
-import { registration as board } from './board';
-import { registration as boardLabels } from './board-labels';
-import { registration as diagnosis } from './diagnosis';
-import { registration as mortality } from './mortality';
+import { registration as boardLabels } from '../board/labels-registration';
+import { registration as board } from '../board/registration';
+import { registration as diagnosis } from '../diagnosis/registration';
+import { registration as stay } from '../live/registration';
+import { registration as mortality } from '../mortality/registration';
 import type { WorkflowRegistration } from './registration';
-import { registration as stay } from './stay';
 
 export class WorkflowRegistry {
   private readonly registrations = new Map<string, WorkflowRegistration>();

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { optionsSchema } from '#diagnosis';
 import type { Platform } from '#operations';
 import { startStages } from '#stages';
 import { scratchFolder } from '#test/data-folder';
@@ -7,7 +8,6 @@ import { asksFor, caseOf, usualAnswer } from '#test/diagnosis';
 import { openTestPlatform } from '#test/platform';
 import { startScriptedModel, type EndpointCall, type ScriptedEndpoint } from '#test/scripted-model';
 import { readCaseFile } from '../input/read-cases';
-import { optionsSchema } from '../options';
 import { Benchmark } from './benchmark';
 
 const folder = scratchFolder();

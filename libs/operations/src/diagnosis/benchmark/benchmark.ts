@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
+import { graphName, panelOf, type DiagnosisOptions } from '#diagnosis';
 import { ErasedError, InputError, mapConcurrently, pinsOf } from '#engine';
-import { graphName, panelOf, type Setup } from '#diagnosis';
 import type { Platform } from '../../platform';
 import { patiently } from '../../runtime/patience';
-import { registration } from '../../workflows/diagnosis';
 import { atRest, takeUp, type DiagnosisView } from '../continue-case';
 import type { CaseEntry } from '../input/read-cases';
-import type { DiagnosisOptions } from '../options';
+import { pinDiagnosis } from '../pins';
 import {
   caseResultOf,
   caseResultSchema,
@@ -55,13 +54,12 @@ export class Benchmark {
   /** Finds every fault of the set-up before a model is called. */
   static async prepare(platform: Platform, request: BenchmarkRequest): Promise<Benchmark> {
     const { options, inputFile, entries, output, resume } = request;
-    const { settings: _settings, ...pinned } = await registration.pin(options, platform);
-    const setup = pinned as unknown as Setup;
+    const { settings: _settings, ...pinned } = await pinDiagnosis(options, platform);
     const heading: Run = {
-      workflow: setup.plan.name,
+      workflow: pinned.plan.name,
       input_file: inputFile,
-      panel: panelOf(setup),
-      graph: setup.graph ? graphName(setup.graph) : null,
+      panel: panelOf(pinned),
+      graph: pinned.graph ? graphName(pinned.graph) : null,
       pins: pinsOf(pinned),
       results: [],
     };

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+import { tuningSchema, variantSchema, type Variant } from './variant';
+
+export const optionsSchema = tuningSchema.extend({
+  /** A shipped name, or the keys of a variant's file. The other options go on top of it. */
+  variant: z.union([z.string(), variantSchema]).default('medxagent'),
+  graph: z.string().optional(),
+});
+
+export type DiagnosisOptions = z.infer<typeof optionsSchema>;
+
+export function tuned(variant: Variant, { variant: _name, graph: _graph, ...tuning }: DiagnosisOptions): Variant {
+  const given = Object.entries(tuning).filter(([, value]) => value !== undefined);
+  return { ...variant, ...Object.fromEntries(given), agentModels: { ...variant.agentModels, ...tuning.agentModels } };
+}

@@ -1,0 +1,70 @@
+import { UsageError } from '#engine';
+import { BENCHMARK_VARIABLES } from '#experts/pure';
+import { STARTER_CORPUS } from '#knowledge/pure';
+import { DOCTOR, headFor, LEADER, RULES_PANEL, variantOf, type MortalityPins, type MortalityOptions } from '#mortality';
+import { readPrompts } from '../package-files';
+import type { Platform } from '../platform';
+import { pinBundle } from '../resources/experts';
+import { pinCorpus, pinReportEncoder } from '../resources/knowledge';
+import { pinModels } from '../resources/llm';
+
+type Pins = Omit<MortalityPins, 'warnings'>;
+
+const PAPER_MODEL = /qwen3[-:]8b/i;
+
+/** Where a run with the paper's prompts is not the paper's experiment. */
+function departuresFromPaper({ bundle, corpus, reportEncoder, models }: Pins): string[] {
+  const further = bundle.variables.filter((name) => !BENCHMARK_VARIABLES.includes(name));
+  const departures = [
+    (bundle.recipe !== 'paper' || further.length > 1) &&
+      `the experts were trained on ${bundle.name} by the ${bundle.recipe} recipe, not on MIMIC's 17 variables by the paper's`,
+    corpus?.corpora.some(({ name }) => name === STARTER_CORPUS) &&
+      'the corpus holds the starter notes, not only the MSD Manual',
+    corpus && corpus.encoder?.name !== 'medcpt' && `retrieval uses ${corpus.encoder?.name ?? 'BM25'}, not MedCPT`,
+    reportEncoder?.name !== 'gatortron' && `the report encoder is ${reportEncoder?.name ?? 'missing'}, not GatorTron`,
+    !PAPER_MODEL.test(models?.panel ?? '') && `the panel is ${models?.panel ?? RULES_PANEL}, not Qwen3-8B`,
+  ].filter(Boolean);
+  return departures.length > 0 ? [`This differs from the paper: ${departures.join('; ')}.`] : [];
+}
+
+/** A language model with no head is the usual case, and `riskSource` says so. A head that goes unused is a surprise. */
+function unusedHead(pins: Pins): string[] {
+  const { bundle, models, reportEncoder } = pins;
+  if (headFor(pins) || !bundle.heads.some(({ panel }) => panel === (models?.panel ?? RULES_PANEL))) return [];
+  const cause = reportEncoder
+    ? 'the bundle has no head for these settings and this encoder (`train --panel-only` fits one)'
+    : 'no text encoder is available';
+  return [`The panel's report has no part in the risk: ${cause}.`];
+}
+
+export async function pinMortality(settings: MortalityOptions, platform: Platform): Promise<MortalityPins> {
+  const bundle = await pinBundle(platform);
+  const known = bundle.experts.map(({ name }) => name);
+  const unknown = settings.experts.find((name) => !known.includes(name));
+  if (unknown) throw new UsageError(`The bundle has no expert "${unknown}". It has ${known.join(', ')}.`);
+
+  const singleCall = settings.method !== 'panel';
+  const sits = !singleCall && settings.convene !== 'never';
+  const models = sits || singleCall ? pinModels(platform, singleCall ? [DOCTOR] : [DOCTOR, LEADER]) : undefined;
+  if (singleCall && !models) {
+    throw new UsageError(`${settings.method} needs a language model. Set CONSILIUM_LLM_URL and CONSILIUM_LLM_MODEL.`);
+  }
+  const prompts = models && readPrompts('mortality');
+  const pins: Pins = {
+    settings,
+    bundle,
+    variant: variantOf(settings, prompts),
+    models,
+    prompts,
+    corpus: sits && settings.passages > 0 ? await pinCorpus(platform, settings.corpora) : undefined,
+    reportEncoder: sits ? await pinReportEncoder(platform) : undefined,
+  };
+  const invented = settings.method === 'few-shot' && settings.examples.length === 0;
+  const warnings = [
+    ...(pins.corpus?.warnings ?? []),
+    ...(sits ? unusedHead(pins) : []),
+    ...(sits && settings.promptStyle === 'paper' ? departuresFromPaper(pins) : []),
+    ...(invented ? ['The few-shot examples are invented. `eval --examples` shows real training stays instead.'] : []),
+  ];
+  return { ...pins, warnings };
+}
