@@ -27,6 +27,16 @@ export type MortalityPins = {
   readonly warnings: readonly string[];
 };
 
+export function seatsPanel({ method, convene }: MortalityOptions): boolean {
+  return method === 'panel' && convene !== 'never';
+}
+
+/** The roles that a model plays under some options. */
+export function rolesOf(options: MortalityOptions): readonly string[] {
+  if (options.method !== 'panel') return [DOCTOR];
+  return seatsPanel(options) ? ROLES : [];
+}
+
 /** A digest of the settings that shape what the panel writes once it sits. */
 function shapeOf(settings: MortalityOptions): string {
   const { convene, clearlyLow, corpora, examples, ...shaping } = settings;

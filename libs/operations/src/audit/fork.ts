@@ -5,6 +5,7 @@ import type { Platform } from '../platform';
 import type { Layer } from '../settings/layer';
 import { assignmentLayer, overlaySettings, parseAssignment, presetLayers } from '../settings/load';
 import type { DeliberationView } from '../views';
+import { keepNothing, type Keep } from '../workflows/registration';
 
 export interface ForkRequest {
   /** Each `KEY=VALUE`: an observation, one of the workflow's options, or a choice of model. */
@@ -22,7 +23,8 @@ export interface ForkRequest {
 const PINS_BY_SECTION: Readonly<Record<string, readonly string[]>> = {
   llm: ['models'],
   bundle: ['bundle'],
-  knowledge: ['corpus', 'encoder', 'reportEncoder'],
+  knowledge: ['corpus', 'reportEncoder'],
+  umls: ['graph'],
 };
 const MODEL_CHOICES = new Set([
   'provider',
@@ -65,49 +67,53 @@ export async function fork(platform: Platform, parentId: string, request: ForkRe
 
 async function repin(
   platform: Platform,
-  parent: DeliberationView,
+  { opening: { workflow }, pinned: parent }: DeliberationView,
   layers: readonly Layer[],
   request: ForkRequest,
 ): Promise<Pinned> {
-  if (layers.length === 0 && !request.current && !request.currentBundle) return parent.pinned;
-  const { workflow } = parent.opening;
-  const registration = platform.workflows.get(workflow);
+  if (layers.length === 0 && !request.current && !request.currentBundle) return parent;
   const changes = mergeTrees(layers.map(({ tree }) => tree));
-  const { llm } = platform.settings;
+  const { llm, workflows } = platform.settings;
   const inherited = {
     ...platform.settings,
-    llm: request.current ? llm : inheritedModels(llm, parent.pinned.models as ModelsPin | undefined, changes.llm),
-    workflows: { ...platform.settings.workflows, [workflow]: parent.pinned.settings },
+    llm: request.current ? llm : inheritedModels(llm, parent.models as ModelsPin | undefined, changes, workflow),
+    workflows: { ...workflows, [workflow]: parent.settings },
   };
-  const pinUnder = (over: readonly Layer[]): Promise<Pinned> =>
-    platform.withSettings(overlaySettings(inherited, over), (other) =>
-      registration.pin(other.options(workflow), other),
-    );
-  const changed = await pinUnder(layers);
-  if (request.current) return changed;
-
   const sections = [...Object.keys(changes), ...(request.currentBundle ? ['bundle'] : [])];
-  // The models are replaced in any case, and without those changes the settings may name none.
-  const unchanged = await pinUnder(changes.llm ? [{ origin: '--set', tree: { llm: changes.llm } }] : []);
-  const asked = new Set(sections.flatMap((section) => PINS_BY_SECTION[section] ?? []));
-  if (asked.has('models') && changed.models === undefined) {
+  const replaced = sections.flatMap((section) => PINS_BY_SECTION[section] ?? []);
+
+  const pinned = await platform.withSettings(overlaySettings(inherited, layers), (other) => {
+    const options = other.options(workflow);
+    const keep = request.current ? keepNothing : keeping(parent, replaced, options);
+    return platform.workflows.get(workflow).pin(options, other, keep);
+  });
+  if (!request.current && replaced.includes('models') && pinned.models === undefined) {
     throw new UsageError('a fork with another model needs its endpoint: set CONSILIUM_LLM_URL');
   }
-  const names = [...new Set([...Object.keys(parent.pinned), ...Object.keys(changed)])];
-  const isAffected = (name: string): boolean => {
-    if (asked.has(name) || digestOf(changed[name]) !== digestOf(unchanged[name])) return true;
-    if (asked.size === 0 || Object.values(PINS_BY_SECTION).flat().includes(name)) return false;
-    // The rest follows from what was replaced, apart from prompts that the parent already had.
-    return name !== 'prompts' || parent.pinned.prompts === undefined;
+  return pinned;
+}
+
+function keeping(parent: Pinned, replaced: readonly string[], options: unknown): Keep {
+  return async <Value, Options>(
+    name: string,
+    pinAnew: () => Value | Promise<Value>,
+    basisOf?: (options: Options) => unknown,
+  ) => {
+    const [before, after] = [parent.settings, options].map((each) => digestOf(basisOf?.(each as Options)));
+    return before === after && !replaced.includes(name) ? (parent[name] as Value) : pinAnew();
   };
-  return Object.fromEntries(names.map((name) => [name, isAffected(name) ? changed[name] : parent.pinned[name]]));
 }
 
 /** Today's endpoints, with the parent's choice for each role wherever the fork changes nothing. */
-function inheritedModels(today: LlmSettings, parent: ModelsPin | undefined, changes: unknown): LlmSettings {
-  if (!parent) return changes ? today : llmSettingsSchema.parse({});
-  if (!changes && today.url === undefined && Object.keys(today.providers).length === 0) return today;
-  const changed = Object.keys(changes ?? {});
+function inheritedModels(
+  today: LlmSettings,
+  parent: ModelsPin | undefined,
+  changes: Layer['tree'],
+  workflow: string,
+): LlmSettings {
+  if (!parent) return changes.llm ? today : llmSettingsSchema.parse({});
+  const sampling = Object.keys(changes[workflow] ?? {}).filter((key) => key === 'temperature' || key === 'topP');
+  const changed = [...Object.keys(changes.llm ?? {}), ...sampling];
   const roles = Object.entries(parent.roles).map(([role, choice]) => {
     const kept = Object.entries({ temperature: null, topP: null, ...choice }).filter(([key]) => !changed.includes(key));
     return [role, Object.fromEntries(kept)] as const;

@@ -5,6 +5,7 @@ import { readPrompts } from '../package-files';
 import type { Platform } from '../platform';
 import { pinCorpus } from '../resources/knowledge';
 import { pinModels } from '../resources/llm';
+import { keepNothing, type Keep } from '../workflows/registration';
 
 function pinBoardModels(platform: Platform, roles: Roles, overrides?: RoleOverrides): ModelsPin {
   const models = pinModels(platform, roles, overrides);
@@ -18,13 +19,28 @@ function pinBoardPrompts(isUsed: (name: string) => boolean): Record<string, stri
   return Object.fromEntries(Object.entries(readPrompts('board')).filter(([name]) => isUsed(name)));
 }
 
-export async function pinBoard(settings: BoardOptions, platform: Platform): Promise<BoardPins> {
-  const { temperature, topP, validatorModel } = settings;
-  const roles = Object.fromEntries(rolesOf(settings).map((role) => [role, { temperature, topP }]));
-  const models = pinBoardModels(platform, roles, { validator: { model: validatorModel } });
-  const prompts = pinBoardPrompts((name) => !name.startsWith('label-'));
-  if (settings.mode === 'base') return { settings, prompts, models };
-  return { settings, prompts, models, corpus: await pinCorpus(platform, settings.corpora) };
+/** The roles with their sampling, and the validator's own model. */
+function castOf(options: BoardOptions): [Roles, RoleOverrides] {
+  const { temperature, topP, validatorModel } = options;
+  const roles = Object.fromEntries(rolesOf(options).map((role) => [role, { temperature, topP }]));
+  return [roles, { validator: { model: validatorModel } }];
+}
+
+/** Undefined where nothing is retrieved. */
+function corporaOf({ mode, corpora }: BoardOptions): string[] | undefined {
+  return mode === 'base' ? undefined : corpora;
+}
+
+export async function pinBoard(
+  settings: BoardOptions,
+  platform: Platform,
+  keep: Keep = keepNothing,
+): Promise<BoardPins> {
+  const models = await keep('models', () => pinBoardModels(platform, ...castOf(settings)), castOf);
+  const prompts = await keep('prompts', () => pinBoardPrompts((name) => !name.startsWith('label-')));
+  const corpora = corporaOf(settings);
+  const corpus = corpora && (await keep('corpus', () => pinCorpus(platform, corpora), corporaOf));
+  return { settings, prompts, models, corpus };
 }
 
 export function pinLabels(settings: LabelOptions, platform: Platform): LabelState['pinned'] {

@@ -16,7 +16,7 @@ export const registration: WorkflowRegistration<BoardState, BoardOptions, Questi
   optionsSchema,
   presets: PRESETS,
   roles: ROLES,
-  pin: async (options, platform) => (await import('./pins.js')).pinBoard(options, platform),
+  pin: async (options, platform, keep) => (await import('./pins.js')).pinBoard(options, platform, keep),
   readMessage: async (body) => (await import('./read-questions.js')).questionsInMessage(body),
   result: ({ state, usage }) => resultOf(state, usage),
   report: boardReport,

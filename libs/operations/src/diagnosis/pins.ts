@@ -1,27 +1,56 @@
-import { agentsOf, planOf, tuned, type DiagnosisOptions, type DiagnosisPins } from '#diagnosis';
+import {
+  agentsOf,
+  planOf,
+  tuned,
+  type AgentModels,
+  type DiagnosisOptions,
+  type DiagnosisPins,
+  type GraphPin,
+  type Plan,
+  type Variant,
+} from '#diagnosis';
 import { UsageError } from '#engine';
+import { providersOf, type ModelsPin } from '#llm/pure';
 import { readPrompts } from '../package-files';
 import type { Platform } from '../platform';
 import { graphs } from '../resources/graph';
 import { pinModels } from '../resources/llm';
+import { keepNothing, type Keep } from '../workflows/registration';
 import { roleOverrides } from './providers';
 import { shippedVariant } from './variants';
 
-export async function pinDiagnosis(options: DiagnosisOptions, platform: Platform): Promise<DiagnosisPins> {
-  const variant = tuned(
-    typeof options.variant === 'string' ? shippedVariant(options.variant) : options.variant,
-    options,
-  );
-  const plan = planOf(variant);
-  const agents = agentsOf(plan);
+function variantOf(options: DiagnosisOptions): Variant {
+  return tuned(typeof options.variant === 'string' ? shippedVariant(options.variant) : options.variant, options);
+}
+
+/** The agents that take part, and what the variant says of their models. */
+function castOf(options: DiagnosisOptions): [agents: string[], AgentModels] {
+  const variant = variantOf(options);
+  return [agentsOf(planOf(variant)), variant.agentModels ?? {}];
+}
+
+function pinAgentModels(platform: Platform, agents: readonly string[], chosen: AgentModels): ModelsPin {
   const { llm } = platform.settings;
-  const hasEndpoint = llm.url !== undefined || Object.keys(llm.providers).length > 0;
-  const models = hasEndpoint && pinModels(platform, agents, roleOverrides(variant.agentModels ?? {}, agents, llm));
-  if (!models) {
-    throw new UsageError(
-      'Diagnosis needs a language model. Set CONSILIUM_LLM_URL (a base URL ending in /v1) and CONSILIUM_LLM_MODEL, and CONSILIUM_LLM_API_KEY if the endpoint asks for one.',
-    );
-  }
-  const graph = plan.graph.from === null ? {} : { graph: await (await platform.use(graphs)).pin(options.graph) };
-  return { settings: options, plan, prompts: readPrompts('diagnosis'), models, ...graph };
+  const models = providersOf(llm).size > 0 && pinModels(platform, agents, roleOverrides(chosen, agents, llm));
+  if (models) return models;
+  throw new UsageError(
+    'Diagnosis needs a language model. Set CONSILIUM_LLM_URL (a base URL ending in /v1) and CONSILIUM_LLM_MODEL, and CONSILIUM_LLM_API_KEY if the endpoint asks for one.',
+  );
+}
+
+export async function pinDiagnosis(
+  settings: DiagnosisOptions,
+  platform: Platform,
+  keep: Keep = keepNothing,
+): Promise<DiagnosisPins> {
+  const planFor = (options: DiagnosisOptions): Plan => planOf(variantOf(options));
+  const plan = await keep('plan', () => planFor(settings), planFor);
+  const models = await keep('models', () => pinAgentModels(platform, agentsOf(plan), castOf(settings)[1]), castOf);
+  const prompts = await keep('prompts', () => readPrompts('diagnosis'));
+  if (plan.graph.from === null) return { settings, plan, prompts, models };
+
+  const pinGraph = async (): Promise<GraphPin> => (await platform.use(graphs)).pin(settings.graph);
+  // A parent that used no graph has none to keep.
+  const graph = (await keep('graph', pinGraph, ({ graph }: DiagnosisOptions) => graph)) ?? (await pinGraph());
+  return { settings, plan, prompts, models, graph };
 }

@@ -15,7 +15,7 @@ export const registration: WorkflowRegistration<DiagnosisState, DiagnosisOptions
   versions: [diagnosisWorkflow],
   optionsSchema,
   roles: ROLES,
-  pin: async (options, platform) => (await import('./pins.js')).pinDiagnosis(options, platform),
+  pin: async (options, platform, keep) => (await import('./pins.js')).pinDiagnosis(options, platform, keep),
   readMessage: async (body) => (await import('./input/read-cases.js')).readCaseMessage(body),
   alterInput: alterCase,
   result: ({ state }) => resultOf(state),

@@ -1,5 +1,12 @@
 import { InputError, mapConcurrently, UsageError } from '#engine';
-import { headFor, RULES_PANEL, type MortalityPins, type MortalityOptions, type MortalityState } from '#mortality';
+import {
+  headFor,
+  RULES_PANEL,
+  seatsPanel,
+  type MortalityOptions,
+  type MortalityPins,
+  type MortalityState,
+} from '#mortality';
 import { pinMortality } from '../mortality/pins';
 import type { Platform } from '../platform';
 import { readSplit } from '../resources/experts';
@@ -43,10 +50,6 @@ export async function planArm(name: string, platform: Platform, examples: readon
   return { name, pins: await pinMortality(settings, platform) };
 }
 
-function seatsPanel({ pins: { settings } }: Arm): boolean {
-  return settings.method === 'panel' && settings.convene !== 'never';
-}
-
 export function panelOf({ pins }: Arm): string {
   return pins.models?.panel ?? RULES_PANEL;
 }
@@ -57,7 +60,7 @@ export function isFused(arm: Arm): boolean {
 
 /** Without a head of its own an ablation gives the experts' risk, and a comparison would show a difference of zero. */
 export function refuseUnfusedAblations(arms: readonly Arm[]): void {
-  const panels = arms.filter(seatsPanel);
+  const panels = arms.filter(({ pins }) => seatsPanel(pins.settings));
   const unfused = panels.filter((arm) => !isFused(arm));
   if (unfused.length === 0 || new Set(panels.map(({ pins }) => pins.variant)).size < 2) return;
   const cause = unfused.every(({ pins }) => pins.reportEncoder)

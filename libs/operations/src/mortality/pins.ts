@@ -1,16 +1,33 @@
 import { UsageError } from '#engine';
 import { BENCHMARK_VARIABLES } from '#experts/pure';
 import { STARTER_CORPUS } from '#knowledge/pure';
-import { DOCTOR, headFor, LEADER, RULES_PANEL, variantOf, type MortalityPins, type MortalityOptions } from '#mortality';
+import type { Prompts } from '#llm/pure';
+import {
+  headFor,
+  rolesOf,
+  RULES_PANEL,
+  seatsPanel,
+  variantOf,
+  type MortalityOptions,
+  type MortalityPins,
+} from '#mortality';
 import { readPrompts } from '../package-files';
 import type { Platform } from '../platform';
 import { pinBundle } from '../resources/experts';
 import { pinCorpus, pinReportEncoder } from '../resources/knowledge';
 import { pinModels } from '../resources/llm';
+import { keepNothing, type Keep } from '../workflows/registration';
 
 type Pins = Omit<MortalityPins, 'warnings'>;
 
 const PAPER_MODEL = /qwen3[-:]8b/i;
+
+const todaysPrompts = (): Prompts => readPrompts('mortality');
+
+/** Undefined where nothing is retrieved. */
+function corporaOf(options: MortalityOptions): string[] | undefined {
+  return seatsPanel(options) && options.passages > 0 ? options.corpora : undefined;
+}
 
 /** Where a run with the paper's prompts is not the paper's experiment. */
 function departuresFromPaper({ bundle, corpus, reportEncoder, models }: Pins): string[] {
@@ -37,27 +54,32 @@ function unusedHead(pins: Pins): string[] {
   return [`The panel's report has no part in the risk: ${cause}.`];
 }
 
-export async function pinMortality(settings: MortalityOptions, platform: Platform): Promise<MortalityPins> {
-  const bundle = await pinBundle(platform);
+export async function pinMortality(
+  settings: MortalityOptions,
+  platform: Platform,
+  keep: Keep = keepNothing,
+): Promise<MortalityPins> {
+  const bundle = await keep('bundle', () => pinBundle(platform));
   const known = bundle.experts.map(({ name }) => name);
   const unknown = settings.experts.find((name) => !known.includes(name));
   if (unknown) throw new UsageError(`The bundle has no expert "${unknown}". It has ${known.join(', ')}.`);
 
-  const singleCall = settings.method !== 'panel';
-  const sits = !singleCall && settings.convene !== 'never';
-  const models = sits || singleCall ? pinModels(platform, singleCall ? [DOCTOR] : [DOCTOR, LEADER]) : undefined;
-  if (singleCall && !models) {
+  const roles = rolesOf(settings);
+  const models = roles.length > 0 ? await keep('models', () => pinModels(platform, roles), rolesOf) : undefined;
+  if (settings.method !== 'panel' && !models) {
     throw new UsageError(`${settings.method} needs a language model. Set CONSILIUM_LLM_URL and CONSILIUM_LLM_MODEL.`);
   }
-  const prompts = models && readPrompts('mortality');
+  // A fork from the rules panel to a model has no prompts to keep.
+  const prompts = models && ((await keep('prompts', todaysPrompts)) ?? todaysPrompts());
+  const [sits, corpora] = [seatsPanel(settings), corporaOf(settings)];
   const pins: Pins = {
     settings,
     bundle,
     variant: variantOf(settings, prompts),
     models,
     prompts,
-    corpus: sits && settings.passages > 0 ? await pinCorpus(platform, settings.corpora) : undefined,
-    reportEncoder: sits ? await pinReportEncoder(platform) : undefined,
+    corpus: corpora && (await keep('corpus', () => pinCorpus(platform, corpora), corporaOf)),
+    reportEncoder: sits ? await keep('reportEncoder', () => pinReportEncoder(platform), seatsPanel) : undefined,
   };
   const invented = settings.method === 'few-shot' && settings.examples.length === 0;
   const warnings = [

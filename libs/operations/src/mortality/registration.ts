@@ -18,7 +18,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalityOptions
   optionsSchema,
   presets: PRESETS,
   roles: ROLES,
-  pin: async (options, platform) => (await import('./pins.js')).pinMortality(options, platform),
+  pin: async (options, platform, keep) => (await import('./pins.js')).pinMortality(options, platform, keep),
   readMessage: async (body, platform) => (await import('#ehr')).readMessage(body, await platform.use(inputs)),
   // A warning's line number moves with the other cases of its file.
   essenceOf: (stay) => ({ ...stay, warnings: stay.warnings.map((warning) => warning.replace(/\bline \d+/g, 'line')) }),

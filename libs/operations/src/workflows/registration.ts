@@ -17,6 +17,20 @@ export interface ReportStyle {
   readonly width: number;
 }
 
+/**
+ * Gives one pin: in a fork the parent's, and otherwise a new one. `basisOf` picks out of the options whatever decides
+ * the pin, and a fork that changes that gets a new one too.
+ */
+export type Keep = <Value, Options>(
+  name: string,
+  pinAnew: () => Value | Promise<Value>,
+  basisOf?: (options: Options) => unknown,
+) => Promise<Value>;
+
+export async function keepNothing<Value>(_name: string, pinAnew: () => Value | Promise<Value>): Promise<Value> {
+  return pinAnew();
+}
+
 /** Everything that the platform needs of a workflow beyond its pure rules. */
 export interface WorkflowRegistration<State = unknown, Options = unknown, Input = unknown> {
   /** Oldest first. New deliberations use the last. */
@@ -30,8 +44,11 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
   /** False keeps its streams out of lists unless the workflow is asked for by name. */
   readonly listed?: boolean;
 
-  /** What new deliberations depend on, as plain JSON. It must hold the options as `settings`. */
-  pin(options: Options, platform: Platform): Promise<Pinned>;
+  /**
+   * What new deliberations depend on, as plain JSON. It must hold the options as `settings`. Whatever it takes from
+   * the platform or from files goes through `keep`, or a fork would take today's.
+   */
+  pin(options: Options, platform: Platform, keep?: Keep): Promise<Pinned>;
   /** Reads one message from a topic or an HTTP body. Throws `InputError` where it cannot. */
   readMessage?(body: Uint8Array, platform: Platform): Promise<Input[]>;
   /** The input without what may differ between two sendings of the same case. Default: all of it. */
