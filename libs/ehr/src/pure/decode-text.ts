@@ -9,7 +9,8 @@ export function decodeBytes(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
+    // Decoding as a stream avoids a shortcut in some Node releases, which reads Windows-1252 as Latin-1.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
 }
 
