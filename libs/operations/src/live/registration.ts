@@ -10,6 +10,7 @@ export const registration: WorkflowRegistration<StayState, StayOptions, StayInpu
   versions: [stayWorkflow],
   optionsSchema,
   listed: false,
+  ongoing: true,
   pin: async (settings, platform) => ({
     settings,
     bundle: await (await import('../resources/experts.js')).pinBundle(platform),

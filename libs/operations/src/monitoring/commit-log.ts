@@ -1,16 +1,20 @@
 import type { Logger } from '#telemetry';
 import type { Committed } from '../signals';
+import { workflows } from '../workflows/registry';
 import { completes, failureIn, opens } from './commits';
 
 /** A failure's cause may quote a case or a model, so the line points to the record, which can be erased. */
 export function logCommit(logger: Logger, commit: Committed): void {
   const about = { deliberationId: commit.id, workflow: commit.workflow };
-  if (opens(commit)) logger.info(about, 'Deliberation opened');
+  const { ongoing } = workflows.get(commit.workflow);
+  const noun = ongoing ? 'Feed' : 'Deliberation';
+  if (opens(commit)) logger.info(about, `${noun} opened`);
   logger.debug({ ...about, events: commit.events.map(({ type }) => type) }, 'Events committed');
   const failure = failureIn(commit);
   if (failure) {
     const { stage, step } = failure;
-    logger.warn({ ...about, stage, step }, 'Deliberation failed; `consilium show` gives the cause');
+    logger.warn({ ...about, stage, step }, `${noun} failed; \`consilium show\` gives the cause`);
   }
-  if (completes(commit)) logger.info({ ...about, durationMs: Date.now() - commit.openedAt }, 'Deliberation completed');
+  if (!ongoing && completes(commit))
+    logger.info({ ...about, durationMs: Date.now() - commit.openedAt }, 'Deliberation completed');
 }

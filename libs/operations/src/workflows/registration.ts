@@ -43,6 +43,8 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
   readonly roles?: readonly string[];
   /** False keeps its streams out of lists unless the workflow is asked for by name. */
   readonly listed?: boolean;
+  /** True where a stream gathers what arrives, so that `completed` only says that nothing is due for now. */
+  readonly ongoing?: boolean;
 
   /**
    * What new deliberations depend on, as plain JSON. It must hold the options as `settings`. Whatever it takes from
