@@ -1,11 +1,10 @@
-import { LRUCache } from 'lru-cache';
 import type { DataSource } from 'typeorm';
-import { canonicalJson, ConsiliumError, pinsOf, sha256, type Pinned, type Pins } from '#engine';
+import { canonicalJson, ConsiliumError, Memo, pinsOf, sha256, type Pinned, type Pins } from '#engine';
 import { ArtifactEntity } from './entities';
 
 /** Pinned values, stored once by digest, so that a deliberation outlives the files that it was run with. */
 export class Artifacts {
-  private readonly loaded = new LRUCache<string, Promise<Pinned>>({ max: 100 });
+  private readonly loaded = new Memo<Pinned>(100);
 
   constructor(private readonly dataSource: DataSource) {}
 
@@ -20,14 +19,7 @@ export class Artifacts {
 
   /** The same pins give the same object. */
   load(pins: Pins): Promise<Pinned> {
-    const key = canonicalJson(pins);
-    let pinned = this.loaded.get(key);
-    if (!pinned) {
-      pinned = this.bodies(Object.values(pins)).then((bodies) => resolvePins(pins, bodies));
-      this.loaded.set(key, pinned);
-      pinned.catch(() => this.loaded.delete(key));
-    }
-    return pinned;
+    return this.loaded.get(canonicalJson(pins), async () => resolvePins(pins, await this.bodies(Object.values(pins))));
   }
 
   /** The stored text by digest, unchecked. */

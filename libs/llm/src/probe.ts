@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf, printable } from '#engine';
+import { messageOf, NO_USAGE, printable } from '#engine';
 import { ModelError } from './failures';
 import type { ModelPort } from './model-port';
 import { answerSchemaOf } from './pure/answer-schema';
@@ -52,7 +52,7 @@ export async function probe(port: ModelPort, choice: ModelChoice, role: string):
       workflow: 'check',
       stage: 'check',
       openedAt: Date.now(),
-      usage: { prompt: 0, completion: 0, cost: 0, calls: 0 },
+      usage: NO_USAGE,
       signal: new AbortController().signal,
     });
   } catch (error) {

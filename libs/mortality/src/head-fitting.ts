@@ -1,5 +1,5 @@
 import type { ClinicalCase } from '#ehr/pure';
-import type { PureStep, StepContext } from '#engine';
+import { NO_USAGE, type PureStep, type StepContext } from '#engine';
 import type { BundleSummary, ExpertsResult, HeadIdentity } from '#experts/pure';
 import type { EncoderPin } from '#knowledge/pure';
 import type { MortalityEvent } from './events';
@@ -10,7 +10,7 @@ import { evolve, isConcluded, type MortalityState } from './state';
 import { reportForFusion, type ReportForFusion } from './steps/fusion';
 import { mortalityWorkflow } from './workflow';
 
-const NO_CONTEXT: StepContext = { deliberationId: '', usage: { prompt: 0, completion: 0, cost: 0, calls: 0 } };
+const NO_CONTEXT: StepContext = { deliberationId: '', usage: NO_USAGE };
 
 let defaults: MortalityOptions | undefined;
 

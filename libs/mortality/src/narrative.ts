@@ -1,11 +1,10 @@
+import { DISCLAIMER } from '#ehr/pure';
 import { bandAt } from './bands';
 import type { CardEntry, Opinion, Prediction } from './events';
 import { labelOf } from './evidence/measures';
 import { rounded } from './numbers';
 import { lastOpinions, seatOf, unownedFindings, type Concluded, type Sitting } from './state';
 import { bandRange, clipped, findingText, measuredText, percent } from './wording';
-
-export const DISCLAIMER = 'Decision support for research and audit; not a medical device.';
 
 /** No variable of the catalogue records any of these. */
 export const NEVER_SEEN =

@@ -1,5 +1,7 @@
 import { createColors } from 'picocolors';
+import { DISCLAIMER } from '#ehr/pure';
 import { printable } from '#engine';
+import type { DeliberationView } from './views';
 import type { ReportStyle } from './workflows/registration';
 
 const WIDEST = 110;
@@ -20,6 +22,21 @@ export class ReportPage {
   constructor(style: ReportStyle) {
     this.colors = createColors(style.color);
     this.width = Math.min(style.width, WIDEST);
+  }
+
+  /** The first lines of a deliberation's report. */
+  begin(title: string, { id, status, failure }: DeliberationView): void {
+    const { bold, dim, red } = this.colors;
+    this.write(title, { lead: '', paint: bold });
+    this.write(`Deliberation ${id}, ${status}`, { lead: '', paint: dim });
+    if (failure) this.write(`Failed at ${failure.step}: ${failure.cause}`, { lead: '', paint: red });
+  }
+
+  /** The whole report, closed by any footnotes and the disclaimer. */
+  end(...footnotes: string[]): string {
+    this.lines.push('');
+    for (const note of [...footnotes, DISCLAIMER]) this.write(note, { lead: '', paint: this.colors.dim });
+    return this.lines.join('\n');
   }
 
   heading(text: string): void {

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import type { DiagnosisCase, PersonRequest } from '#diagnosis';
+import { DISCLAIMER } from '#ehr/pure';
 import { InputError, NotFoundError, UsageError } from '#engine';
-import { DISCLAIMER } from '#mortality';
 import { resultOf, type Platform } from '#operations';
 import { atRest, takeUp, type DiagnosisView } from '#operations/diagnosis/continue-case';
 import { readCaseFile } from '#operations/diagnosis/input/read-cases';

@@ -1,18 +1,10 @@
 import type { VNode } from 'preact';
+import type { StayResult } from '#operations/live/result';
 import { formatCount, formatRisk, sentenceCase } from '../format';
 import { href } from '../router';
 import { Card, Facts, Notice, Table } from '../ui/elements';
 import { NotYet } from '../ui/states';
 import type { WorkflowViewProps } from './view';
-
-interface StayResult {
-  readonly stay: string;
-  readonly fragments: number;
-  readonly hour?: number;
-  readonly expertsRisk?: number;
-  readonly deliberations: readonly { deliberationId: string; hour: number; trigger: string }[];
-  readonly warnings: readonly string[];
-}
 
 /** A stay of the live feed, with the deliberations that it has set off. */
 export function StayView({ snapshot }: WorkflowViewProps): VNode {

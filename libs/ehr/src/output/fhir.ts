@@ -1,4 +1,5 @@
 import { sha256 } from '#engine';
+import { DISCLAIMER } from '../pure/disclaimer';
 
 type Resource = Readonly<Record<string, unknown>>;
 
@@ -50,7 +51,7 @@ export function resultToFhir(result: Readonly<Record<string, unknown>>, context:
 function riskAssessment(id: string, caseId: string, risk: number, result: Resource, context: FhirContext): Resource {
   const { patientId = text(result.patientId), encounterId = text(result.encounterId) } = context;
   const warnings = Array.isArray(result.warnings) ? result.warnings : [];
-  const notes = ['Decision support for research and audit, not a medical device.', result.report, ...warnings];
+  const notes = [DISCLAIMER, result.report, ...warnings];
   return {
     resourceType: 'RiskAssessment',
     id,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const SEARCH_METHODS = ['hybrid', 'bm25', 'dense'] as const;
+const SEARCH_METHODS = ['hybrid', 'bm25', 'dense'] as const;
 export type SearchMethod = (typeof SEARCH_METHODS)[number];
 
 /** The corpus that ships with the product. */

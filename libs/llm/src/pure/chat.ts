@@ -46,6 +46,8 @@ export interface ChatRequest extends ModelChoice {
   readonly passagesKept?: number;
 }
 
+export type StructuredRequest = ChatRequest & { readonly schema: JsonSchema };
+
 /** `cached` is a part of `prompt`, and `reasoning` a part of `completion`. */
 export interface ChatUsage extends Usage {
   readonly cached?: number;

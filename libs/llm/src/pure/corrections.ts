@@ -1,6 +1,6 @@
 import type { RefusedAttempt } from '#engine';
 import { schemaInstruction } from './answer-schema';
-import type { ChatRequest, ChatResult } from './chat';
+import type { ChatRequest, ChatResult, StructuredRequest } from './chat';
 import { fitsContext } from './context-budget';
 import { withNote } from './messages';
 import { isCutOff, withoutReasoning } from './read-answer';
@@ -10,15 +10,15 @@ const LONGEST_REASON = 400;
 export const CORRECTION_TOKENS = 160;
 
 /** The request that follows a refused answer. It only adds to the end, so the server's prefix cache still hits. */
-export function corrected(request: ChatRequest, { result, reason }: RefusedAttempt<ChatResult>): ChatRequest {
-  const form = request.schema ? 'one complete JSON object and nothing else' : 'plain text';
+export function corrected(request: StructuredRequest, { result, reason }: RefusedAttempt<ChatResult>): ChatRequest {
   if (isCutOff(result)) {
-    const note = `Your last reply was too long and was cut off. Reply much more briefly, with ${form}.`;
+    const note =
+      'Your last reply was too long and was cut off. Reply much more briefly, with one complete JSON object and nothing else.';
     return { ...request, messages: withNote(request.messages, note) };
   }
 
   // A server may accept a schema and ignore it, and the model has then never seen it.
-  const demand = request.schema ? schemaInstruction(request.schema) : `Reply again, with ${form}.`;
+  const demand = schemaInstruction(request.schema);
   const note = `Your last reply could not be used: ${reason.slice(0, LONGEST_REASON)}. ${demand}`;
   const previous = withoutReasoning(result.content ?? '');
   const dialogue: ChatRequest = {

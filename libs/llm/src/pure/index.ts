@@ -1,6 +1,6 @@
 export * from './chat';
 export { chooseModels, type RoleOverrides, type Roles } from './choose-models';
-export { modelStep, textStep, type AnswerContext, type ModelStep, type ModelStepOptions } from './model-step';
+export { modelStep } from './model-step';
 export { FAILURE_KINDS } from './failure-kinds';
 export { providersOf } from './providers';
 export { llmSettingsSchema, modelOverrideSchema, type LlmSettings, type ModelOverride } from './settings';

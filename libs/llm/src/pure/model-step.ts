@@ -1,21 +1,28 @@
 import type { ZodType } from 'zod';
 import { UsageError, type EffectStep, type NewEvent, type Rejection, type StepContext } from '#engine';
 import { answerSchemaOf } from './answer-schema';
-import { CHAT, type ChatMessage, type ChatRequest, type ChatResult, type ModelsPin } from './chat';
+import {
+  CHAT,
+  type ChatMessage,
+  type ChatRequest,
+  type ChatResult,
+  type ModelsPin,
+  type StructuredRequest,
+} from './chat';
 import { fitsContext, mostThatFit } from './context-budget';
 import { corrected, CORRECTION_TOKENS } from './corrections';
-import { readAnswer, readText, type Reading } from './read-answer';
+import { readAnswer } from './read-answer';
 
-export type ModelStep<Event extends NewEvent = NewEvent> = EffectStep<Event, ChatRequest, ChatResult>;
+type ModelStep<Event extends NewEvent = NewEvent> = EffectStep<Event, ChatRequest, ChatResult>;
 
-export interface AnswerContext extends StepContext {
+interface AnswerContext extends StepContext {
   /** The call that gave the answer, with its own usage. */
   readonly result: ChatResult;
   /** How many passages the model was shown. */
   readonly passagesKept: number;
 }
 
-interface TextStepOptions<Answer, Event extends NewEvent> {
+interface ModelStepOptions<Answer, Event extends NewEvent> {
   readonly key: string;
   readonly stage: string;
   /** One of the pinned roles. It labels metrics, so it must come from a small fixed set. */
@@ -26,29 +33,20 @@ interface TextStepOptions<Answer, Event extends NewEvent> {
   readonly messages: readonly ChatMessage[] | ((passagesKept: number) => readonly ChatMessage[]);
   /** How many passages there are, best first. The last are dropped until the prompt fits the context. */
   readonly passages?: number;
+  /** An object, whose fields the model writes in the order of their declaration. */
+  readonly schema: ZodType<Answer> | ((passagesKept: number) => ZodType<Answer>);
+  readonly unstructured?: boolean;
   /** A rejection's reason is shown to the model when it is asked again. */
   decide(answer: Answer, context: AnswerContext): readonly Event[] | Rejection;
   readonly fallback?: ModelStep<Event>['fallback'];
 }
 
-export interface ModelStepOptions<Answer, Event extends NewEvent> extends TextStepOptions<Answer, Event> {
-  /** An object, whose fields the model writes in the order of their declaration. */
-  readonly schema: ZodType<Answer> | ((passagesKept: number) => ZodType<Answer>);
-  readonly unstructured?: boolean;
-}
+/** Asks a model for a JSON object, and asks again, with the reason, while the answer cannot be used. */
+export function modelStep<Answer, Event extends NewEvent>(options: ModelStepOptions<Answer, Event>): ModelStep<Event> {
+  const { key, stage, role, round, models, messages, passages = 0, schema, unstructured, fallback } = options;
+  const schemaFor = (kept: number): ZodType<Answer> => (typeof schema === 'function' ? schema(kept) : schema);
 
-interface AnswerForm<Answer> {
-  requestFields(passagesKept: number): Pick<ChatRequest, 'schema' | 'unstructured'>;
-  read(result: ChatResult, passagesKept: number): Reading<Answer>;
-}
-
-function chatStep<Answer, Event extends NewEvent>(
-  options: TextStepOptions<Answer, Event>,
-  form: AnswerForm<Answer>,
-): ModelStep<Event> {
-  const { key, stage, role, round, models, messages, passages = 0, fallback } = options;
-
-  const requestWith = (kept: number): ChatRequest => {
+  const requestWith = (kept: number): StructuredRequest => {
     const choice = models.roles[role];
     if (!choice) throw new UsageError(`No model is pinned for the role "${role}".`);
     return {
@@ -58,7 +56,8 @@ function chatStep<Answer, Event extends NewEvent>(
       ...(round !== undefined && { round }),
       ...(passages > 0 && { passagesKept: kept }),
       messages: typeof messages === 'function' ? messages(kept) : messages,
-      ...form.requestFields(kept),
+      schema: answerSchemaOf(schemaFor(kept)),
+      ...(unstructured && { unstructured }),
     };
   };
 
@@ -79,7 +78,7 @@ function chatStep<Answer, Event extends NewEvent>(
     },
     decide(result, context) {
       const passagesKept = result.passagesKept ?? passagesThatFit();
-      const reading = form.read(result, passagesKept);
+      const reading = readAnswer(result, schemaFor(passagesKept));
       return 'rejected' in reading ? reading : options.decide(reading.answer, { ...context, result, passagesKept });
     },
     amend(previous) {
@@ -89,19 +88,4 @@ function chatStep<Answer, Event extends NewEvent>(
       return corrected(requestWith(kept), previous);
     },
   };
-}
-
-/** Asks a model for a JSON object, and asks again, with the reason, while the answer cannot be used. */
-export function modelStep<Answer, Event extends NewEvent>(options: ModelStepOptions<Answer, Event>): ModelStep<Event> {
-  const { schema, unstructured } = options;
-  const schemaFor = (kept: number): ZodType<Answer> => (typeof schema === 'function' ? schema(kept) : schema);
-  return chatStep(options, {
-    requestFields: (kept) => ({ schema: answerSchemaOf(schemaFor(kept)), ...(unstructured && { unstructured }) }),
-    read: (result, kept) => readAnswer(result, schemaFor(kept)),
-  });
-}
-
-/** Asks a model for plain text. */
-export function textStep<Event extends NewEvent>(options: TextStepOptions<string, Event>): ModelStep<Event> {
-  return chatStep(options, { requestFields: () => ({}), read: readText });
 }

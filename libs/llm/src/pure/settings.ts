@@ -3,7 +3,7 @@ import { z } from 'zod';
 /** The provider that `llm.url` and `llm.apiKey` describe. */
 export const DEFAULT_PROVIDER = 'default';
 
-export const SERVER_KINDS = [
+const SERVER_KINDS = [
   'generic',
   'openai',
   'azure',

@@ -3,7 +3,7 @@ import { fisherExact, macroF1, mcnemar, mean, pearson, wilson } from '#evaluatio
 import type { Answered } from './sit-exam';
 
 /** That of the Israeli neurology board examination. */
-export const PASS_MARK = 0.65;
+const PASS_MARK = 0.65;
 
 export interface Accuracy {
   readonly questions: number;

@@ -33,17 +33,13 @@ function writeRevision(page: ReportPage, state: BoardState, revision: number): v
   page.write(`${verdict}. ${validation.assessment} ${validation.feedback}`, { lead: '  Validator  ' });
 }
 
-export function boardReport(
-  { state, status, failure, usage }: DeliberationView<BoardState>,
-  style: ReportStyle,
-): string {
+/** The question, the answer and the way to it, of a deliberation in any state. */
+export function boardReport(view: DeliberationView<BoardState>, style: ReportStyle): string {
   const page = new ReportPage(style);
-  const { bold, dim, yellow } = page.colors;
+  const { bold, yellow } = page.colors;
+  const { state, status, usage } = view;
   const { question, pinned, classification, impression, final } = state;
-  page.write(`Question ${question.questionId} (${pinned.settings.mode}, ${pinned.models.panel})`, {
-    lead: '',
-    paint: bold,
-  });
+  page.begin(`Question ${question.questionId} (${pinned.settings.mode}, ${pinned.models.panel})`, view);
   page.write(question.text);
   for (const { label, text } of question.options) {
     const chosen = label === final?.answer;
@@ -52,7 +48,7 @@ export function boardReport(
 
   const confidence = final?.confidence === undefined ? '' : `, with a stated confidence of ${final.confidence}`;
   page.heading(final ? `Answer: ${final.answer}${confidence}` : `No answer: ${status}`);
-  page.write(final?.explanation ?? failure?.cause ?? '');
+  page.write(final?.explanation ?? '');
   for (const warning of final?.warnings ?? []) page.write(warning, { lead: '  ! ', paint: yellow });
 
   if (classification) {
@@ -74,11 +70,7 @@ export function boardReport(
   });
   if (shown.length > MOST_PASSAGES_LISTED) page.write(`and ${shown.length - MOST_PASSAGES_LISTED} more`);
 
-  page.lines.push('');
-  page.write(`Model calls: ${usage.calls}, with ${usage.prompt} prompt and ${usage.completion} completion tokens.`, {
-    lead: '',
-    paint: dim,
-  });
-  page.write('Decision support for research and audit, not a medical device.', { lead: '', paint: dim });
-  return page.lines.join('\n');
+  return page.end(
+    `Model calls: ${usage.calls}, with ${usage.prompt} prompt and ${usage.completion} completion tokens.`,
+  );
 }

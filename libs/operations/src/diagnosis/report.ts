@@ -1,5 +1,4 @@
 import { resultOf, type DiagnosisResult, type DiagnosisState, type Prediction, type TurnView } from '#diagnosis';
-import { DISCLAIMER } from '#mortality';
 import { ReportPage } from '../report-page';
 import type { DeliberationView } from '../views';
 import type { ReportStyle } from '../workflows/registration';
@@ -46,20 +45,12 @@ function writeDiagnosis(page: ReportPage, result: DiagnosisResult): void {
 }
 
 /** The dialogue, with the differential after each answer, of a deliberation in any state. */
-export function diagnosisReport(
-  { id, status, failure, state }: DeliberationView<DiagnosisState>,
-  style: ReportStyle,
-): string {
+export function diagnosisReport(view: DeliberationView<DiagnosisState>, style: ReportStyle): string {
   const page = new ReportPage(style);
-  const { bold, dim, red } = page.colors;
+  const { state } = view;
   const result = resultOf(state);
   const graph = result.graph ? `, graph ${result.graph}` : '';
-  page.write(`Case ${state.case.caseId}: variant ${result.variant}, panel ${result.panel}${graph}`, {
-    lead: '',
-    paint: bold,
-  });
-  page.write(`Deliberation ${id}, ${status}`, { lead: '', paint: dim });
-  if (failure) page.write(`Failed at ${failure.step}: ${failure.cause}`, { lead: '', paint: red });
+  page.begin(`Case ${state.case.caseId}: variant ${result.variant}, panel ${result.panel}${graph}`, view);
 
   const turns = result.turns.filter(({ turn }) => turn > 0);
   if (turns.length > 0) page.heading('Dialogue');
@@ -71,7 +62,5 @@ export function diagnosisReport(
     page.write(`Actual: ${[state.case.truth].flat().join('; or ')}`);
     page.write(result.judgeExplanation ?? '');
   }
-  page.lines.push('');
-  page.write(DISCLAIMER, { lead: '', paint: dim });
-  return page.lines.join('\n');
+  return page.end();
 }

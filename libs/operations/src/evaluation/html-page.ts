@@ -1,5 +1,5 @@
+import { DISCLAIMER } from '#ehr/pure';
 import { lineChart, Markup, markup, type Axis, type Curves, type CurvePoint, type Line } from '#evaluation';
-import { DISCLAIMER } from '#mortality';
 import type { ArmEvaluation, Evaluation } from './evaluation';
 import { armSections, comparisonSections, methodNote, type Section } from './tables';
 

@@ -1,13 +1,14 @@
 import { EFFECT_RECORDED, type EffectRecord, type RecordedEvent } from '#engine';
+import { markup, type Content, type Markup } from '#evaluation';
 import type { Passage } from '#knowledge/pure';
 import { CHAT, type ChatRequest, type ChatResult } from '#llm/pure';
-import { html, table, utc, type Content, type Html } from './html';
+import { table, utc } from './elements';
 
 const effectOf = ({ type, data }: RecordedEvent): EffectRecord | undefined =>
   type === EFFECT_RECORDED && data ? (data as EffectRecord) : undefined;
 
-const verbatim = (label: string, text: Content): Html =>
-  html`<h4>${label}</h4>
+const verbatim = (label: string, text: Content): Markup =>
+  markup`<h4>${label}</h4>
     <pre>${text}</pre>`;
 
 function eventRow(event: RecordedEvent): Content[] {
@@ -27,12 +28,12 @@ function eventRow(event: RecordedEvent): Content[] {
   ];
 }
 
-function modelCall(event: RecordedEvent): Html | undefined {
+function modelCall(event: RecordedEvent): Markup | undefined {
   const effect = effectOf(event);
   if (effect?.request.kind !== CHAT) return undefined;
   const request = effect.request as unknown as ChatRequest;
   const result = effect.result as ChatResult | undefined;
-  return html`<h3>
+  return markup`<h3>
       Event ${event.sequence}: ${effect.step}, attempt ${effect.attempt}, ${result?.servedModel ?? request.model}
     </h3>
     ${request.messages.map(({ role, content }) => verbatim(`Message from ${role}`, content))}
@@ -40,22 +41,22 @@ function modelCall(event: RecordedEvent): Html | undefined {
 }
 
 /** Every event, then each retrieved passage once, then each prompt with its raw answer. */
-export function appendix(events: readonly RecordedEvent[]): Html {
+export function appendix(events: readonly RecordedEvent[]): Markup {
   const found = events.flatMap(
     (event) => (effectOf(event)?.result as { passages?: Passage[] } | undefined)?.passages ?? [],
   );
   const passages = [...new Map(found.map((passage) => [passage.id, passage])).values()];
   const calls = events.map(modelCall).filter(Boolean);
-  return html`<section class="appendix">
+  return markup`<section class="appendix">
     <h2>Events</h2>
     ${table(['No.', 'Time', 'Event', 'Notes'], events.map(eventRow))}
-    ${passages.length > 0 && html`<h2>Passages retrieved</h2>`}
+    ${passages.length > 0 && markup`<h2>Passages retrieved</h2>`}
     ${passages.map(
       ({ title, text, source }) =>
-        html`<h3>${title}</h3>
+        markup`<h3>${title}</h3>
           <p>${text}</p>
           <p><small>Source: ${source}</small></p>`,
     )}
-    ${calls.length > 0 && html`<h2>Prompts and answers</h2>`} ${calls}
+    ${calls.length > 0 && markup`<h2>Prompts and answers</h2>`} ${calls}
   </section>`;
 }

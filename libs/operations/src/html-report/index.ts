@@ -1,10 +1,11 @@
-import { clinicalCaseSchema, type ClinicalCase } from '#ehr/pure';
+import { clinicalCaseSchema, DISCLAIMER, type ClinicalCase } from '#ehr/pure';
 import { ErasedError } from '#engine';
+import { markup, type Content, type Markup } from '#evaluation';
 import type { VerifyReport } from '../audit/verdict';
 import type { Platform } from '../platform';
 import type { DeliberationView } from '../views';
 import { appendix } from './appendix';
-import { facts, html, utc, type Content, type Html } from './html';
+import { facts, utc } from './elements';
 import { measurements } from './measurements';
 import { STYLE } from './style';
 import { typeset } from './typeset';
@@ -14,9 +15,9 @@ const REPORT_WIDTH = 96;
 
 /** One page with no script and no outside file, which prints well. Each deliberation is verified as it is written. */
 export async function htmlReport(platform: Platform, ids: readonly string[]): Promise<string> {
-  const articles: Html[] = [];
+  const articles: Markup[] = [];
   for (const id of new Set(ids)) articles.push(await article(platform, id));
-  return html`<!doctype html>
+  return markup`<!doctype html>
     <html lang="en">
       <head>
         <meta charset="utf-8" />
@@ -28,23 +29,18 @@ export async function htmlReport(platform: Platform, ids: readonly string[]): Pr
       <body>
         ${articles}
       </body>
-    </html>`.markup;
+    </html>`.text;
 }
 
-async function article(platform: Platform, id: string): Promise<Html> {
+async function article(platform: Platform, id: string): Promise<Markup> {
   const proof = proofOf(await platform.audit.verify({ ids: [id] }));
-  const masthead = html`<p>
-    <small
-      >Consilium report of ${utc(new Date().toISOString())}. Decision support for research and audit; not a medical
-      device.</small
-    >
-  </p>`;
+  const masthead = markup`<p><small>Consilium report of ${utc(new Date().toISOString())}. ${DISCLAIMER}</small></p>`;
   let view: DeliberationView;
   try {
     view = await platform.deliberations.view(id);
   } catch (error) {
     if (!(error instanceof ErasedError)) throw error;
-    return html`<article>
+    return markup`<article>
       ${masthead}
       <h1>Erased deliberation</h1>
       <p>The content is gone: ${error.message}.</p>
@@ -53,7 +49,7 @@ async function article(platform: Platform, id: string): Promise<Html> {
   }
   const { subject, workflow, forkOf, input, pins } = view.opening;
   const report = platform.workflows.get(workflow).report(view, { color: true, width: REPORT_WIDTH });
-  return html`<article>
+  return markup`<article>
     ${masthead}
     <h1>Case ${subject.caseId}</h1>
     ${identity(view)}
@@ -64,12 +60,12 @@ async function article(platform: Platform, id: string): Promise<Html> {
     <pre>${typeset(report)}</pre>
     ${clinicalCaseSchema.safeParse(input).success && measurements(input as ClinicalCase)}
     <h2>What it depended on, by digest</h2>
-    ${facts(Object.fromEntries(Object.entries(pins).map(([name, digest]) => [name, html`<code>${digest}</code>`])))}
+    ${facts(Object.fromEntries(Object.entries(pins).map(([name, digest]) => [name, markup`<code>${digest}</code>`])))}
     ${appendix(view.events)}
   </article>`;
 }
 
-function identity({ id, opening, status, events, usage }: DeliberationView): Html {
+function identity({ id, opening, status, events, usage }: DeliberationView): Markup {
   return facts({
     Patient: opening.subject.patientId,
     Encounter: opening.subject.encounterId,
@@ -81,11 +77,11 @@ function identity({ id, opening, status, events, usage }: DeliberationView): Htm
   });
 }
 
-function notice(tone: string, title: string, text: Content): Html {
-  return html`<p class="notice ${tone}"><strong>${title}</strong> ${text}</p>`;
+function notice(tone: string, title: string, text: Content): Markup {
+  return markup`<p class="notice ${tone}"><strong>${title}</strong> ${text}</p>`;
 }
 
-function proofOf({ problems: [problem], events, derived, notCheckpointed, notes }: VerifyReport): Html {
+function proofOf({ problems: [problem], events, derived, notCheckpointed, notes }: VerifyReport): Markup {
   if (problem) {
     return notice(
       'danger',

@@ -1,7 +1,7 @@
-import { Html } from './html';
+import { Markup } from '#evaluation';
 
 /** For paper first: nothing depends on colour or on a background being printed. */
-export const STYLE = new Html(`<style>
+export const STYLE = new Markup(`<style>
 @page { margin: 16mm; @bottom-right { content: counter(page) " / " counter(pages); font: 8pt sans-serif; } }
 body { max-width: 190mm; margin: 24px auto; padding: 0 12px; color: #17232e; background: #fff; font: 10pt/1.45 -apple-system, "Segoe UI", Roboto, Arial, sans-serif; overflow-wrap: anywhere; }
 h1 { margin: 0; font-size: 19pt; }

@@ -1,4 +1,4 @@
-import { html, type Html } from './html';
+import { markup, type Markup } from '#evaluation';
 
 /** Select Graphic Rendition, ECMA-48 section 8.3.117. */
 const WEIGHTS: Readonly<Record<string, string>> = { 0: '', 1: 'bold', 2: 'dim', 22: '' };
@@ -7,11 +7,11 @@ const COLOURS: Readonly<Record<string, string>> = { 0: '', 31: 'red', 32: 'green
 const RENDITION = /\x1b\[(\d+)m/;
 
 /** A terminal's report with its emphasis kept, so that every workflow prints with no code of its own. */
-export function typeset(report: string): Html[] {
+export function typeset(report: string): Markup[] {
   let [weight, colour] = ['', ''];
   return report.split(RENDITION).flatMap((part, index) => {
     if (index % 2 === 0)
-      return weight || colour ? html`<span class="${weight} ${colour}">${part}</span>` : html`${part}`;
+      return weight || colour ? markup`<span class="${weight} ${colour}">${part}</span>` : markup`${part}`;
     [weight, colour] = [WEIGHTS[part] ?? weight, COLOURS[part] ?? colour];
     return [];
   });

@@ -1,3 +1,4 @@
+import { DISCLAIMER } from '#ehr/pure';
 import { printable } from '#engine';
 import type { DeliberationView } from '../views';
 import type { Trigger } from './events';
@@ -24,7 +25,7 @@ export function stayReport({ state }: DeliberationView<StayState>): string {
     deliberations.length > 0 ? 'Deliberations:' : 'Not deliberated yet.',
     ...deliberations.map((it) => `  ${it.deliberationId}  to hour ${tenths(it.hour)}  ${REASONS[it.trigger]}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
-    'Decision support for research and audit. Not a medical device.',
+    DISCLAIMER,
   ]
     .map((line) => printable(line))
     .join('\n');

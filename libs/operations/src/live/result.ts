@@ -3,7 +3,7 @@ import type { Summary } from '#engine';
 import type { Trigger } from './events';
 import { StayRecord, type StayState } from './state';
 
-type StayResult = {
+export type StayResult = {
   readonly fragments: number;
   readonly hour?: number;
   readonly stay: string;

@@ -1,7 +1,6 @@
 import {
   bandAt,
   bandText,
-  DISCLAIMER,
   dissentOf,
   entryText,
   findingText,
@@ -134,15 +133,10 @@ function writeLimits(page: ReportPage, state: Sitting): void {
 }
 
 /** The report for a clinician, of a deliberation in any state. */
-export function mortalityReport(
-  { id, status, failure, state }: DeliberationView<MortalityState>,
-  style: ReportStyle,
-): string {
+export function mortalityReport(view: DeliberationView<MortalityState>, style: ReportStyle): string {
   const page = new ReportPage(style);
-  const { bold, dim, red, yellow } = page.colors;
-  page.write(`Case ${state.case.caseId}: ${profileText(state.case.profile)}`, { lead: '', paint: bold });
-  page.write(`Deliberation ${id}, ${status}`, { lead: '', paint: dim });
-  if (failure) page.write(`Failed at ${failure.step}: ${failure.cause}`, { lead: '', paint: red });
+  const { state } = view;
+  page.begin(`Case ${state.case.caseId}: ${profileText(state.case.profile)}`, view);
 
   if (isSitting(state)) {
     writeRisk(page, state);
@@ -152,8 +146,6 @@ export function mortalityReport(
   }
   const warnings = isSitting(state) ? warningsOf(state) : state.case.warnings;
   if (warnings.length > 0) page.heading('Warnings');
-  for (const warning of warnings) page.write(warning, { lead: '  ! ', paint: yellow });
-  page.lines.push('');
-  page.write(DISCLAIMER, { lead: '', paint: dim });
-  return page.lines.join('\n');
+  for (const warning of warnings) page.write(warning, { lead: '  ! ', paint: page.colors.yellow });
+  return page.end();
 }

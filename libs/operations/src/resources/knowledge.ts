@@ -1,42 +1,15 @@
 import { join } from 'node:path';
-import { messageOf, type Port, printable } from '#engine';
-import type { KnowledgeBase, Progress } from '#knowledge';
+import { messageOf, type Port } from '#engine';
+import type { KnowledgeBase } from '#knowledge';
 import type { CorpusPin, EmbedRequest, EmbedResult, EncoderPin, SearchRequest, SearchResult } from '#knowledge/pure';
 import type { CheckResult } from '../check';
 import { packageFile } from '../package-files';
 import type { Platform } from '../platform';
 import { defineResource, OUTAGE_SECONDS } from '../resource';
+import { terminalProgress } from './terminal-progress';
 
 /** Processors of different kinds round differently, by far less than this. */
 const VECTOR_TOLERANCE = 1e-3;
-const PLAIN_PROGRESS_MS = 30_000;
-
-/** A bar on a terminal. Elsewhere, a line every half minute, so that short tasks stay silent. */
-async function terminalProgress(): Promise<Progress> {
-  const { SingleBar } = await import('cli-progress');
-  return (label, total) => {
-    const title = printable(label);
-    if (process.stderr.isTTY) {
-      const format = total ? `${title} {bar} {value}/{total}, {eta_formatted} left` : `${title}: {value}`;
-      const bar = new SingleBar({
-        format,
-        stream: process.stderr,
-        clearOnComplete: true,
-        etaBuffer: 200,
-        linewrap: true,
-      });
-      bar.start(total ?? 0, 0);
-      return bar;
-    }
-    let shownAt = Date.now();
-    const update = (done: number): void => {
-      if (Date.now() - shownAt < PLAIN_PROGRESS_MS) return;
-      shownAt = Date.now();
-      process.stderr.write(`${title}: ${done}${total ? ` of ${total}` : ''}\n`);
-    };
-    return { update, stop: () => undefined };
-  };
-}
 
 export const knowledge = defineResource<KnowledgeBase>({
   async open(platform) {
@@ -66,18 +39,12 @@ export async function pinReportEncoder(platform: Platform): Promise<EncoderPin |
 
 type KnowledgeResult = SearchResult | EmbedResult;
 
+/** Only an embedding is ever run again. */
 function compare(recorded: KnowledgeResult, fresh: KnowledgeResult): string | undefined {
-  if ('vector' in recorded && 'vector' in fresh) {
-    const same = (value: number, index: number): boolean => Math.abs(value - fresh.vector[index]!) <= VECTOR_TOLERANCE;
-    return recorded.vector.length === fresh.vector.length && recorded.vector.every(same)
-      ? undefined
-      : `the embedding differs by more than ${VECTOR_TOLERANCE}`;
-  }
-  const [was, is] = [recorded, fresh].map((result) => ('passages' in result ? result.passages : []));
-  const [before, now] = [was!, is!].map((passages) => passages.map(({ id }) => id).join(', '));
-  if (before !== now) return `the search found passages [${before}], and now finds [${now}]`;
-  const altered = was!.find(({ text }, index) => text !== is![index]!.text);
-  return altered && `the text of passage ${altered.id} differs from the corpus`;
+  const [was, is] = [(recorded as EmbedResult).vector, (fresh as EmbedResult).vector];
+  const same =
+    was.length === is.length && was.every((value, index) => Math.abs(value - is[index]!) <= VECTOR_TOLERANCE);
+  return same ? undefined : `the embedding differs by more than ${VECTOR_TOLERANCE}`;
 }
 
 /** Performs `search` and `embed`. */
