@@ -65,6 +65,7 @@ describe('the views of a deliberation', () => {
       await page.dispatchEvent('.drop', 'drop', { dataTransfer });
       await sees('Not accepted', card('notes.txt'));
       await sees('1 case stored', card('stay.json'));
+      const link = await card('stay.json').getByRole('link').getAttribute('href');
 
       await page.getByRole('link', { name: 'Deliberations' }).click();
       await sees('completed', page.getByRole('row', { name: MARKUP }));
@@ -72,6 +73,7 @@ describe('the views of a deliberation', () => {
       await page.getByRole('link', { name: MARKUP }).press('Enter');
       await page.getByRole('heading', { level: 1, name: MARKUP }).waitFor();
       id = /[0-9a-f-]{36}/.exec(page.url())[0];
+      expect(link).toBe(`#/deliberations/${id}`);
     });
 
     it('shows the risk, who changed their mind, and what was cited', async () => {

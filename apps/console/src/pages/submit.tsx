@@ -7,7 +7,7 @@ import { href } from '../router';
 import { Badge, Card, Notice, useTitle } from '../ui/elements';
 
 interface Accepted {
-  readonly deliberations: readonly { id: string; caseId: string; created: boolean }[];
+  readonly deliberations: readonly { deliberationId: string; caseId: string; created: boolean }[];
 }
 
 interface Upload {
@@ -88,9 +88,9 @@ function UploadCard({ file, accepted, error }: Upload): VNode {
       )}
       {accepted && (
         <ul class="plain row">
-          {deliberations.slice(0, MOST_LINKS).map(({ id, caseId, created }) => (
-            <li key={id}>
-              <a class="case-link" href={href(['deliberations', id])}>
+          {deliberations.slice(0, MOST_LINKS).map(({ deliberationId, caseId, created }) => (
+            <li key={deliberationId}>
+              <a class="case-link" href={href(['deliberations', deliberationId])}>
                 {caseId}
               </a>{' '}
               {!created && <Badge>already known</Badge>}
