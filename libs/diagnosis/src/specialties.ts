@@ -1,6 +1,6 @@
 export const GENERALIST = 'general';
 
-export const SPECIALTIES = [
+const SPECIALTIES = [
   'cardiology',
   'pulmonology',
   'gastroenterology',

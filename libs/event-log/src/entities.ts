@@ -5,7 +5,7 @@ import type { Review, Status } from '#engine';
 
 /** Whom a stream is about, and the digest that recognises a repeated case. Erasure deletes it. */
 @Entity('subjects')
-export class SubjectEntity {
+class SubjectEntity {
   @PrimaryColumn('uuid', { name: 'stream_id' }) streamId!: string;
   @Column('text') identity!: string;
   @Column('text', { name: 'case_id' }) caseId!: string;

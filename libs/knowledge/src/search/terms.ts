@@ -26,7 +26,7 @@ function stemOf(word: string): string {
 }
 
 /** The words by which a text is found. Both back ends index these, so they agree on what matches. */
-export function termsOf(text: string): string[] {
+function termsOf(text: string): string[] {
   const folded = text
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')

@@ -20,10 +20,6 @@ export function findMeasure(name: string): Measure | undefined {
   return DERIVED.find((measure) => measure.name === name) ?? findVariable(name);
 }
 
-export function isProfileField(name: string): boolean {
-  return Object.hasOwn(PROFILE_LABELS, name);
-}
-
 export function labelOf(name: string): string {
   return findMeasure(name)?.label ?? PROFILE_LABELS[name] ?? name;
 }
