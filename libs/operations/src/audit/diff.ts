@@ -33,20 +33,23 @@ export function diff(first: DeliberationView, second: DeliberationView): Diff {
   return {
     before,
     after,
-    input: inputDifferences(first.opening.input, second.opening.input),
+    input: unorderedDifferences(first.opening.input, second.opening.input),
     pinned: pinDifferences(first, second),
-    result: [...differences(comparable(before), comparable(after))],
+    result: [
+      ...differences(comparable(before), comparable(after)),
+      ...unorderedDifferences({ warnings: before.warnings }, { warnings: after.warnings }),
+    ],
     steps: stepDifferences(requestsOf(first), requestsOf(second)),
   };
 }
 
-/** The ids always differ, and a fork pays for fewer tokens; neither is a change of result. */
-function comparable({ deliberationId, forkOf, tokens, ...rest }: Result): object {
+/** Without the ids and tokens, which always differ, and the warnings, which are compared in any order. */
+function comparable({ deliberationId, forkOf, tokens, warnings, ...rest }: Result): object {
   return rest;
 }
 
 /** Lists such as observations are compared as sets, so that one more value does not shift all that follow. */
-function inputDifferences(before: unknown, after: unknown): Difference[] {
+function unorderedDifferences(before: unknown, after: unknown): Difference[] {
   if (!isRecord(before) || !isRecord(after)) return [...differences(before, after)];
   return [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((path) => {
     const [was, is] = [before[path], after[path]];

@@ -2,6 +2,7 @@ import { variantOf } from '#mortality';
 import { loadSettings, type Platform } from '#operations';
 import { openTestPlatform } from '#test/platform';
 import { graphs } from '../resources/graph';
+import { diff } from './diff';
 
 // No stage runs here, so nothing is ever sent to this address.
 const MODEL = { CONSILIUM_LLM_URL: 'http://127.0.0.1:9/v1', CONSILIUM_LLM_MODEL: 'first' };
@@ -59,4 +60,11 @@ it('never lets the rules panel stand in for a model whose endpoint is gone', asy
   await expect(withoutEndpoint((other) => forkPins(id, { set: ['method=panel'] }, other))).rejects.toThrow(
     'CONSILIUM_LLM_URL',
   );
+});
+
+it("shows a what-if's own warning as the only one that differs", async () => {
+  const id = await open('mortality', { ...stay, caseId: 'warned', warnings: ['first', 'second'] });
+  const view = await platform.deliberations.view<any>(id);
+  const warned = (warnings) => ({ ...view, state: { ...view.state, case: { ...view.state.case, warnings } } });
+  expect(diff(view, warned(['first', 'what if', 'second'])).result).toEqual([{ path: 'warnings', after: 'what if' }]);
 });
