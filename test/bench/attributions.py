@@ -14,6 +14,8 @@ import numpy as np
 import onnxruntime
 import shap
 
+BATCH = 256
+
 job = json.load(sys.stdin)
 options = onnxruntime.SessionOptions()
 options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -21,7 +23,7 @@ sessions = {expert["file"]: onnxruntime.InferenceSession(expert["file"], options
 
 
 def game_of(stay):
-    players, inputs = len(stay["reference"]), {}
+    players, inputs = len(stay["estimate"]), {}
     for name, tensor in stay["tensors"].items():
         needs = np.zeros((players, len(tensor["owners"])), np.float32)
         for column, owners in enumerate(tensor["owners"]):
@@ -29,6 +31,10 @@ def game_of(stay):
         inputs[name] = np.array(tensor["values"], np.float32).reshape(tensor["shape"]), needs
 
     def value(coalitions):
+        # Small batches stay in the processor's cache, and so run faster.
+        return np.concatenate([batch_value(coalitions[at : at + BATCH]) for at in range(0, len(coalitions), BATCH)])
+
+    def batch_value(coalitions):
         absent = (1 - coalitions).astype(np.float32)
         feeds = {
             name: {"features": x, "keep": (absent @ needs == 0).astype(np.float32)}
@@ -38,25 +44,43 @@ def game_of(stay):
             e["weight"] * sessions[e["file"]].run(["logit"], feeds[e["input"]])[0].ravel() for e in job["experts"]
         )
 
-    return value, np.array(stay["reference"])
+    return value, players
+
+
+def shapley_values(samples):
+    """Of every stay's players, end to end."""
+    return np.concatenate(
+        [
+            shap.KernelExplainer(value, np.zeros((1, players))).shap_values(
+                np.ones(players), nsamples=samples, l1_reg=False
+            )
+            for value, players in games
+        ]
+    )
+
+
+def error_of(estimate):
+    return float(np.sqrt(np.mean(np.square(estimate - reference))))
 
 
 def measure(samples):
-    """Seconds of CPU for each stay, and the root mean square error."""
-    started, errors = time.process_time(), []
-    for value, reference in games:
-        explainer = shap.KernelExplainer(value, np.zeros((1, len(reference))))
-        errors += [*explainer.shap_values(np.ones(len(reference)), nsamples=samples, l1_reg=False) - reference]
-    return {
-        "seconds": (time.process_time() - started) / len(games),
-        "error": float(np.sqrt(np.mean(np.square(errors)))),
-    }
+    started = time.process_time()
+    error = error_of(shapley_values(samples))
+    return {"samples": samples, "seconds": (time.process_time() - started) / len(games), "error": error}
 
 
-np.random.seed(job["seed"])
+def at_equal_error(target):
+    """Between the first sample that reaches the target and the one before, so that overshooting costs shap nothing."""
+    before, after = measure(128), measure(181)
+    while after["error"] > target and after["samples"] < job["referenceSamples"] / 4:
+        before, after = after, measure(round(after["samples"] * 2**0.5))
+    errors = [after["error"], before["error"]]
+    return {key: float(np.interp(target, errors, [after[key], before[key]])) for key in after}
+
+
+np.random.seed(0)
 games = [game_of(stay) for stay in job["stays"]]
-measure(128)  # warms up
-samples = 128
-while (equal := measure(samples))["error"] > job["error"] and samples < 8192:
-    samples = round(samples * 2**0.25)
-print(json.dumps({"samples": samples, "equal": equal, "default": measure("auto")}))
+reference = shapley_values(job["referenceSamples"])
+error = error_of(np.concatenate([stay["estimate"] for stay in job["stays"]]))
+runs = [{"equal": at_equal_error(error), "default": measure("auto")} for _ in range(job["repeats"])]
+print(json.dumps({"error": error, "runs": runs}))

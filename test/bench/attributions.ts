@@ -1,7 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { mean } from '#evaluation/pure';
 import { Bundle, OnnxPool } from '#experts';
 import { projectRoot } from '#test/project-root';
 import { stays as benchStays } from '#test/stack-cases';
@@ -11,12 +10,16 @@ import type { EncodedStay } from '../../libs/experts/src/features/encoder';
 import { inputOf, modelFile } from '../../libs/experts/src/inference/expert-models';
 import { type Figure, repeated, type Row } from './figures';
 
-const REFERENCE_PAIRS = 2048;
-
-interface PeerRun {
+interface Measured {
   readonly samples: number;
-  readonly equal: { seconds: number; error: number };
-  readonly default: { seconds: number; error: number };
+  readonly seconds: number;
+  readonly error: number;
+}
+
+interface PeerReport {
+  /** Of the product's estimates. */
+  readonly error: number;
+  readonly runs: readonly { equal: Measured; default: Measured }[];
 }
 
 /** Of this process and of its children, which run the models. Linux counts each thread's nanoseconds in /proc. */
@@ -44,19 +47,13 @@ export const attributions: Row = async ({ repeats, quick }) => {
     const { members } = manifest.blend;
     const { cases: stays } = await benchStays(quick ? 3 : 12);
     const encoded = stays.map((stay) => models.encoder.encode(chartOf(stay)));
-    const shapleyOf = async (stay: EncodedStay, pairs?: number): Promise<number[]> => {
-      const each = await models.explain(
-        members.map(({ name }) => name),
-        stay,
-        pairs,
-      );
+    const shapleyOf = async (stay: EncodedStay): Promise<number[]> => {
+      const each = await Promise.all(members.map(({ name }) => models.explain(name, stay)));
       return stay.read.map((_, player) =>
         members.reduce((sum, { weight }, at) => sum + weight * each[at]!.shapley[player]!, 0),
       );
     };
-    const references = await Promise.all(encoded.map((stay) => shapleyOf(stay, REFERENCE_PAIRS)));
-    const estimates = (await Promise.all(encoded.map((stay) => shapleyOf(stay)))).flat();
-    const error = Math.sqrt(mean(references.flat().map((value, at) => (value - estimates[at]!) ** 2)));
+    const estimates = await Promise.all(encoded.map(shapleyOf));
 
     const assessAll = async (): Promise<number> => {
       const before = cpuSeconds();
@@ -71,7 +68,6 @@ export const attributions: Row = async ({ repeats, quick }) => {
         values: seconds.map((it) => 1000 * it),
         unit: 'ms',
       },
-      { what: `error against ${2 * REFERENCE_PAIRS} coalitions`, values: [error], unit: 'log-odds (RMS)' },
     ];
     const [program, ...args] = peerCommand() ?? [];
     if (!program) {
@@ -81,30 +77,29 @@ export const attributions: Row = async ({ repeats, quick }) => {
 
     const { sequenceColumns, summaryColumns, layout } = models.encoder;
     const job = {
-      error,
+      repeats,
+      referenceSamples: quick ? 16_384 : 32_768,
       experts: members.map(({ name, weight }) => ({
         file: join(folder, modelFile(name)),
         input: inputOf(name),
         weight,
       })),
       stays: encoded.map(({ sequence, summary, read }, at) => ({
-        reference: references[at],
+        estimate: estimates[at],
         tensors: {
           sequence: { values: [...sequence], shape: [1, layout.steps, -1], owners: ownersOf(sequenceColumns, read) },
           summary: { values: [...summary], shape: [1, -1], owners: ownersOf(summaryColumns, read) },
         },
       })),
     };
-    const runs = seconds.map((_, seed) => {
-      const options = { input: JSON.stringify({ ...job, seed }), encoding: 'utf8' } as const;
-      return JSON.parse(
-        execFileSync(program, [...args, join(projectRoot, 'test/bench/attributions.py')], options),
-      ) as PeerRun;
-    });
+    const options = { input: JSON.stringify(job), encoding: 'utf8' } as const;
+    const printed = execFileSync(program, [...args, join(projectRoot, 'test/bench/attributions.py')], options);
+    const { error, runs } = JSON.parse(printed) as PeerReport;
     const ratios = (pick: 'equal' | 'default'): number[] => runs.map((run, at) => run[pick].seconds / seconds[at]!);
     return [
       ...own,
-      { what: 'coalitions that shap needs for that error', values: runs.map(({ samples }) => samples), unit: '' },
+      { what: `error against shap with ${job.referenceSamples} coalitions`, values: [error], unit: 'log-odds (RMS)' },
+      { what: 'coalitions that shap needs for that error', values: runs.map(({ equal }) => equal.samples), unit: '' },
       { what: "shap's CPU over ours, at equal error", values: ratios('equal'), unit: 'times', target: '10' },
       { what: "shap's CPU over ours, at its default sample", values: ratios('default'), unit: 'times' },
       {

@@ -1,5 +1,7 @@
 import type { MortalityPins } from './pins';
 
+export { bandAt } from '#experts/pure';
+
 export interface Band {
   readonly name: string;
   /** The band holds risks from this value, up to the next band's. */
@@ -16,10 +18,6 @@ const PAPER_BANDS: readonly Band[] = [
 /** What the panel votes on: the bundle's bands, or under the paper's prompts its two. */
 export function votingBands({ settings, bundle }: Pick<MortalityPins, 'settings' | 'bundle'>): readonly Band[] {
   return settings.promptStyle === 'paper' ? PAPER_BANDS : bundle.bands;
-}
-
-export function bandAt(bands: readonly Band[], risk: number): Band {
-  return bands.reduce((found, band) => (risk >= band.from ? band : found));
 }
 
 export function rankOf(bands: readonly Band[], name: string): number {

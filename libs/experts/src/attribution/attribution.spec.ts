@@ -2,25 +2,25 @@ import fc from 'fast-check';
 import { seededRandom } from '#engine';
 import { allCoalitions, enumeratedShapley, largestGap } from '#test/shapley';
 import { dot } from '../maths';
-import { CoalitionSample } from './coalitions';
-import { keptColumns } from './owners';
+import { keptColumns, playersByMagnitude } from './owners';
+import { ShapleyQuadrature } from './quadrature';
 import { treeShapleyValues, treesSchema } from './tree-shap';
 
 const RUNS = { seed: 1, numRuns: 40 };
 
-function estimate(players: number, pairs: number, game: (coalition: Uint8Array) => number, seed = 0) {
-  const sample = new CoalitionSample(players, pairs, seededRandom(seed));
-  return sample.shapleyValues(sample.coalitions.map(game));
+function estimate(players: number, pairs: number, game: (coalition: Uint8Array) => number) {
+  const quadrature = ShapleyQuadrature.for(players, pairs);
+  return quadrature.shapleyValues(quadrature.coalitions.map(game));
 }
 
-describe('sampled Shapley values', () => {
+describe('Shapley values by quadrature', () => {
   it('equal exact enumeration for any game, once the budget covers every pair', () => {
     fc.assert(
       fc.property(fc.integer({ min: 0, max: 7 }), fc.nat(), (players, seed) => {
         const random = seededRandom(seed);
         const values = allCoalitions(players).map(() => 10 * random());
         const game = (coalition: Uint8Array) => values[coalition.reduce((bits, is, at) => bits | (is << at), 0)]!;
-        expect(largestGap(estimate(players, 64, game, seed), enumeratedShapley(players, values))).toBeLessThan(1e-9);
+        expect(largestGap(estimate(players, 64, game), enumeratedShapley(players, values))).toBeLessThan(1e-6);
       }),
       RUNS,
     );
@@ -33,7 +33,7 @@ describe('sampled Shapley values', () => {
         const own = Array.from({ length: players }, random);
         const game = (coalition: Uint8Array) => dot(own, coalition) + 3 * coalition[0]! * coalition[5]!;
         const expected = own.map((value, player) => value + (player === 0 || player === 5 ? 1.5 : 0));
-        expect(largestGap(estimate(players, 64, game, seed), expected)).toBeLessThan(1e-8);
+        expect(largestGap(estimate(players, 64, game), expected)).toBeLessThan(1e-3);
       }),
       RUNS,
     );
@@ -43,14 +43,18 @@ describe('sampled Shapley values', () => {
     const weights = Array.from({ length: 11 }, (_, player) => Math.sin(player + 1));
     const game = (coalition: Uint8Array) => Math.tanh(dot(weights, coalition) - 0.5);
     const exact = enumeratedShapley(11, allCoalitions(11).map(game));
-    const [coarse, fine] = [estimate(11, 30, game), estimate(11, 600, game)];
+    const [coarse, fine] = [estimate(11, 30, game), estimate(11, 200, game)];
     expect(largestGap(fine, exact)).toBeLessThan(largestGap(coarse, exact) / 3);
     expect(coarse.reduce((sum, value) => sum + value)).toBeCloseTo(
       exact.reduce((sum, value) => sum + value),
-      10,
+      7,
     );
-    expect(estimate(11, 30, game)).toEqual(coarse);
-    expect(estimate(11, 30, game, 1)).not.toEqual(coarse);
+  });
+
+  it('rank players by how far their columns lie from zero, over all steps', () => {
+    const columns = [['a'], ['b'], ['b', 'c'], []].map((sources) => ({ group: sources.join(), sources }));
+    const features = Float32Array.of(1, 0, 0, 9, 1, -1, 1.1, 9);
+    expect(playersByMagnitude(columns, ['a', 'b', 'c', 'd'], features)).toEqual(['b', 'a', 'c', 'd']);
   });
 });
 

@@ -12,6 +12,21 @@ export function ownersOf(columns: readonly Column[], players: readonly string[])
   );
 }
 
+/** From the player whose columns lie farthest from zero, since withholding it changes the input most. */
+export function playersByMagnitude(
+  columns: readonly Column[],
+  players: readonly string[],
+  features: Float32Array,
+): string[] {
+  const squares = new Map<string, number>();
+  columns.forEach(({ sources }, column) => {
+    let sum = 0;
+    for (let at = column; at < features.length; at += columns.length) sum += features[at]! * features[at]!;
+    for (const source of sources) squares.set(source, (squares.get(source) ?? 0) + sum);
+  });
+  return players.toSorted((one, other) => (squares.get(other) ?? 0) - (squares.get(one) ?? 0));
+}
+
 /** Coalitions by columns: 1 where the column keeps its value, and 0 where it is withheld. */
 export function keptColumns(owners: Owners, coalitions: readonly Coalition[]): Float32Array {
   const kept = new Float32Array(coalitions.length * owners.length).fill(1);

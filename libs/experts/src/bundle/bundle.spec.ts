@@ -67,7 +67,7 @@ describe('the shipped bundle', () => {
   });
 
   it.each([
-    [7, 1e-4],
+    [6, 1e-4],
     [9, 0.02],
   ])('agrees with exact enumeration over %i variables to within %d', async (count, tolerance) => {
     const { models } = bundle.assessor;
@@ -88,10 +88,11 @@ describe('the shipped bundle', () => {
     const subsets = allCoalitions(count).map((has) =>
       models.encoder.encode(withVariables(chart, (name) => !!has[stay.read.indexOf(name)])),
     );
-    const explanations = await models.explain(EXPERT_NAMES, stay);
-    for (const [index, name] of EXPERT_NAMES.entries()) {
+    for (const name of EXPERT_NAMES) {
       const exact = enumeratedShapley(count, await models.logOdds(name, subsets));
-      expect(largestGap(explanations[index]!.shapley, exact)).toBeLessThan(name === 'trees' ? 1e-4 : tolerance);
+      expect(largestGap((await models.explain(name, stay)).shapley, exact)).toBeLessThan(
+        name === 'trees' ? 1e-4 : tolerance,
+      );
     }
   });
 

@@ -72,7 +72,8 @@ export class Assessor {
     const chart = withVariables(chartOf(request.attachment), (name) => request.variables?.includes(name) ?? true);
     const stay = this.models.encoder.encode(chart);
     const names = members.map(({ name }) => name);
-    const outputs = (await this.models.explain(names, stay)).map(({ logOdds, shapley, embedding }, index) => {
+    const explanations = await Promise.all(names.map((name) => this.models.explain(name, stay)));
+    const outputs = explanations.map(({ logOdds, shapley, embedding }, index) => {
       const line = lineFor(members[index]!.calibration, stay.coverage);
       return { logOdds: apply(line, logOdds), shapley: shapley.map((value) => line.slope * value), embedding };
     });

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { seededRandom } from '#engine';
-import { type Coalition, CoalitionSample } from '../attribution/coalitions';
-import { keptColumns, ownersOf } from '../attribution/owners';
+import { keptColumns, ownersOf, playersByMagnitude } from '../attribution/owners';
+import { ShapleyQuadrature } from '../attribution/quadrature';
 import { type Trees, treeShapleyValues, treesSchema } from '../attribution/tree-shap';
 import type { EncodedStay, Encoder } from '../features/encoder';
 import type { Column } from '../features/layout';
@@ -17,8 +16,8 @@ export const modelFile = (name: ExpertName): string => `${name}.onnx`;
 export const inputOf = (name: ExpertName): 'sequence' | 'summary' =>
   name === 'trees' || name === 'kernel' ? 'summary' : 'sequence';
 
-/** Pairs of coalitions for each stay. The benchmark in test/bench gives the error that this leaves. */
-const COALITION_PAIRS = 64;
+/** Pairs of coalitions for each stay, spent where they cut the blend's error most. The benchmark gives that error. */
+const COALITION_PAIRS = { adacare: 96, mcgru: 40, retain: 48, kernel: 96 };
 
 type Tensors = Pick<EncodedStay, 'sequence' | 'summary'>;
 
@@ -44,19 +43,17 @@ export class ExpertModels {
     return (await this.run(name, stays, keep)).logOdds;
   }
 
-  /** Only variables that were measured are players, and the sample depends on nothing but which they are. */
-  explain(names: readonly ExpertName[], stay: EncodedStay, pairs = COALITION_PAIRS): Promise<Explanation[]> {
-    const players = stay.read.length;
-    const sample = new CoalitionSample(players, pairs, seededRandom(stay.read.join()));
-    const kept: Partial<Record<keyof Tensors, Float32Array>> = {};
-    return Promise.all(
-      names.map(async (name) => {
-        if (name === 'trees') return this.explainTrees(stay);
-        const keep = (kept[inputOf(name)] ??= this.keep(name, stay, sample.coalitions));
-        const { logOdds, embedding } = await this.run(name, [stay], keep);
-        return { logOdds: logOdds[0]!, shapley: sample.shapleyValues(logOdds), embedding };
-      }),
-    );
+  /** Only variables that were measured are players. */
+  async explain(name: ExpertName, stay: EncodedStay): Promise<Explanation> {
+    if (name === 'trees') return this.explainTrees(stay);
+    const columns = this.columnsOf(name);
+    const players = playersByMagnitude(columns, stay.read, stay[inputOf(name)]);
+    const quadrature = ShapleyQuadrature.for(players.length, COALITION_PAIRS[name]);
+    const keep = keptColumns(ownersOf(columns, players), quadrature.coalitions);
+    const { logOdds, embedding } = await this.run(name, [stay], keep);
+    const ranked = quadrature.shapleyValues(logOdds);
+    const shapley = Float64Array.from(stay.read, (player) => ranked[players.indexOf(player)]!);
+    return { logOdds: logOdds[0]!, shapley, embedding };
   }
 
   private async explainTrees(stay: EncodedStay): Promise<Explanation> {
@@ -65,10 +62,6 @@ export class ExpertModels {
     const owners = ownersOf(this.encoder.summaryColumns, stay.read);
     const shapley = treeShapleyValues(this.trees, stay.summary, owners, stay.read.length);
     return { logOdds: logOdds!, shapley, embedding: new Float32Array() };
-  }
-
-  private keep(name: ExpertName, stay: EncodedStay, coalitions: readonly Coalition[]): Float32Array {
-    return keptColumns(ownersOf(this.columnsOf(name), stay.read), coalitions);
   }
 
   private columnsOf(name: ExpertName): readonly Column[] {

@@ -57,6 +57,6 @@ export function findHead(bundle: Pick<BundleSummary, 'heads'>, wanted: HeadIdent
   );
 }
 
-export function bandOf(bundle: Pick<BundleSummary, 'bands'>, risk: number): RiskBand {
-  return bundle.bands.reduce((found, band) => (risk >= band.from ? band : found));
+export function bandAt<Band extends Pick<RiskBand, 'from'>>(bands: readonly Band[], risk: number): Band {
+  return bands.reduce((found, band) => (risk >= band.from ? band : found));
 }

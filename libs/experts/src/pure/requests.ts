@@ -40,7 +40,6 @@ export const expertsResultSchema = explainedRiskSchema.extend({
 });
 
 export type ExplainedRisk = z.infer<typeof explainedRiskSchema>;
-export type ExpertOutput = z.infer<typeof expertOutputSchema>;
 export type ExpertsResult = z.infer<typeof expertsResultSchema>;
 
 /** What a report-aware head reads. */

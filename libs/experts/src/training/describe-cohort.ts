@@ -5,7 +5,7 @@ import { variablesOf } from '../features/layout';
 import { STATISTICS } from '../features/statistics';
 import type { Risks } from '../inference/assessor';
 import { rounded } from '../maths';
-import { type BundleSummary, bandOf, type RiskBand } from '../pure';
+import { bandAt, type BundleSummary, type RiskBand } from '../pure';
 import type { TrainingSet } from './fit-models';
 
 const BANDS: RiskBand[] = [
@@ -33,7 +33,7 @@ export function describeCohort(set: TrainingSet, experts: readonly string[], ris
     measuredShare: Object.fromEntries(variables.map((name) => [name, rounded(shareWith(charts, name), 3)])),
     prevalence: rounded(mean(died.map(Number)), 4),
     bands: BANDS.map((band) => {
-      const outcomes = died.filter((_, row) => bandOf({ bands: BANDS }, risks[row]!.risk) === band).map(Number);
+      const outcomes = died.filter((_, row) => bandAt(BANDS, risks[row]!.risk) === band).map(Number);
       return {
         ...band,
         stays: outcomes.length,

@@ -1,6 +1,6 @@
 import type { ClinicalCase } from '#ehr/pure';
 import type { EffectStep } from '#engine';
-import { bandOf, type ExpertsRequest, type ExpertsResult } from '#experts/pure';
+import { bandAt, type ExpertsRequest, type ExpertsResult } from '#experts/pure';
 import {
   STAGE,
   type DeliberateRequest,
@@ -41,7 +41,7 @@ function stepFor(task: Task, key: string, state: StayState): StayStep {
         return { kind: 'experts', models: state.bundle.expertsId, attachment: { profile, observations } };
       },
       decide: ({ risk }) => [
-        { type: 'stay.assessed', data: { ...snapshot(), risk, band: bandOf(state.bundle, risk).name } },
+        { type: 'stay.assessed', data: { ...snapshot(), risk, band: bandAt(state.bundle.bands, risk).name } },
       ],
     };
     return assess;
