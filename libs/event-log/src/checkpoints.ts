@@ -1,7 +1,7 @@
 import { MoreThan, type DataSource, type EntityManager } from 'typeorm';
 import { canonicalJson, ConsiliumError, sha256 } from '#engine';
 import { CheckpointEntity } from './entities';
-import type { Keyring } from './keyring';
+import type { Anchor, Keyring } from './keyring';
 import { publicKeyText, signText } from './signing';
 
 export const CHECKPOINT_FORMAT = 'consilium-checkpoint/1';
@@ -39,6 +39,19 @@ export async function sealLog(dataSource: DataSource, keyring: Keyring): Promise
   }
 }
 
+/** A log that was restored under another address has no copy of its own yet, and is held to the one that it left. */
+export async function keptCheckpoint(manager: EntityManager, keyring: Keyring): Promise<Anchor | undefined> {
+  const own = keyring.anchor();
+  if (own) return own;
+  const origin = await originOf(manager);
+  return origin === undefined ? undefined : keyring.anchorOf(origin);
+}
+
+async function originOf(manager: EntityManager): Promise<string | undefined> {
+  const first = await manager.findOneBy(CheckpointEntity, { number: 1 });
+  return first ? sha256(first.body) : undefined;
+}
+
 export async function* readCheckpoints(dataSource: DataSource): AsyncGenerator<SignedCheckpoint> {
   for (let after = -(2 ** 31); ;) {
     const page = await dataSource.manager.find(CheckpointEntity, {
@@ -56,7 +69,7 @@ export async function* readCheckpoints(dataSource: DataSource): AsyncGenerator<S
 async function writeCheckpoint(
   manager: EntityManager,
   keyring: Keyring,
-): Promise<{ checkpoint: SignedCheckpoint; heads: number } | undefined> {
+): Promise<{ checkpoint: Anchor; heads: number } | undefined> {
   await manager.query(`SELECT pg_advisory_xact_lock(${CHECKPOINT_LOCK})`);
   const rows = await manager.query<{ id: string; sequence: number; head: string }[]>(
     `WITH sealed AS (
@@ -66,7 +79,8 @@ async function writeCheckpoint(
      SELECT * FROM sealed ORDER BY id`,
   );
   if (rows.length === 0) return undefined;
-  await requireAnchored(manager, keyring);
+  const anchor = await keptCheckpoint(manager, keyring);
+  if (anchor) await requireAnchored(manager, anchor, keyring);
 
   const [last] = await manager.find(CheckpointEntity, { order: { number: 'DESC' }, take: 1 });
   const key = keyring.privateKey();
@@ -81,17 +95,16 @@ async function writeCheckpoint(
   const body = canonicalJson(content);
   const checkpoint = { number: content.number, body, signature: signText(body, key) };
   await manager.insert(CheckpointEntity, { ...checkpoint });
-  return { checkpoint, heads: rows.length };
+  const origin = anchor?.origin ?? (await originOf(manager)) ?? '';
+  return { checkpoint: { ...checkpoint, origin }, heads: rows.length };
 }
 
 /** Signing on top of a rolled-back or rewritten history would replace the only evidence of it. */
-async function requireAnchored(manager: EntityManager, keyring: Keyring): Promise<void> {
-  const anchor = keyring.anchor();
-  if (!anchor) return;
+async function requireAnchored(manager: EntityManager, anchor: Anchor, keyring: Keyring): Promise<void> {
   const stored = await manager.findOneBy(CheckpointEntity, { number: anchor.number });
   if (stored?.body === anchor.body) return;
   throw new ConsiliumError(
-    `no checkpoint is written, because the database lacks checkpoint ${anchor.number} of ${keyring.anchorFile}. ` +
-      'If it was restored or replaced on purpose, move that file away.',
+    `no checkpoint is written, because the database lacks checkpoint ${anchor.number}, of which ${keyring.folder} keeps a copy. ` +
+      'If it was restored or replaced on purpose, move checkpoint-*.json out of that folder.',
   );
 }

@@ -12,7 +12,7 @@ export { claimName } from './sweeper';
 export type { Append, NewStream } from './writer';
 export * from './access-log';
 export * from './checkpoint-check';
-export { sealLog } from './checkpoints';
+export { keptCheckpoint, sealLog } from './checkpoints';
 export * from './erasure';
 export * from './keyring';
 export * from './signing';

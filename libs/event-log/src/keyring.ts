@@ -1,10 +1,19 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, sha256, UsageError } from '#engine';
 import type { SignedCheckpoint } from './checkpoints';
 import { publicKeyText } from './signing';
 import { createWhole, replaceWhole } from './whole-files';
+
+/** The newest checkpoint of a log. `origin`, the digest of its first, tells whose it is wherever the log has moved. */
+export interface Anchor extends SignedCheckpoint {
+  readonly origin: string;
+}
+
+const ANCHOR_FILE = /^checkpoint-\w+\.json$/;
+
+const readAnchor = (file: string): Anchor => JSON.parse(readFileSync(file, 'utf8')) as Anchor;
 
 /** What must stay outside the database for tampering inside it to show: the signing key and the newest checkpoint. */
 export class Keyring {
@@ -14,7 +23,7 @@ export class Keyring {
 
   /** `store` names the database, since one folder may serve several. */
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     store: string,
   ) {
     this.privateKeyFile = join(folder, 'signing-key.pem');
@@ -42,14 +51,22 @@ export class Keyring {
     return existsSync(this.publicKeyFile) ? readPublicKey(this.publicKeyFile) : undefined;
   }
 
-  anchor(): SignedCheckpoint | undefined {
-    return existsSync(this.anchorFile)
-      ? (JSON.parse(readFileSync(this.anchorFile, 'utf8')) as SignedCheckpoint)
-      : undefined;
+  /** The one kept for this address. */
+  anchor(): Anchor | undefined {
+    return existsSync(this.anchorFile) ? readAnchor(this.anchorFile) : undefined;
   }
 
-  keepAnchor(checkpoint: SignedCheckpoint): void {
-    if ((this.anchor()?.number ?? 0) < checkpoint.number) replaceWhole(this.anchorFile, JSON.stringify(checkpoint));
+  /** The newest one kept for a log at any address. */
+  anchorOf(origin: string): Anchor | undefined {
+    return (existsSync(this.folder) ? readdirSync(this.folder) : [])
+      .filter((name) => ANCHOR_FILE.test(name))
+      .map((name) => readAnchor(join(this.folder, name)))
+      .filter((anchor) => anchor.origin === origin)
+      .sort((a, b) => b.number - a.number)[0];
+  }
+
+  keepAnchor(anchor: Anchor): void {
+    if ((this.anchor()?.number ?? 0) < anchor.number) replaceWhole(this.anchorFile, JSON.stringify(anchor));
   }
 }
 

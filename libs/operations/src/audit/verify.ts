@@ -1,5 +1,5 @@
 import { DELIBERATION_REVIEWED, mapConcurrently, NotFoundError, type Deliberation } from '#engine';
-import { checkCheckpoints, eventOf, type EventLog, type Link, type ListRow } from '#event-log';
+import { checkCheckpoints, eventOf, keptCheckpoint, type EventLog, type Link, type ListRow } from '#event-log';
 import type { Platform } from '../platform';
 import { projectionOf } from '../runtime/streams';
 import { keyringOf } from './sealer';
@@ -25,7 +25,7 @@ export async function verifyLog(platform: Platform, options: VerifyOptions): Pro
   const log = await platform.log();
   const keyring = keyringOf(platform.settings);
   // Read first, because a running service may write newer checkpoints meanwhile.
-  const anchor = keyring.anchor();
+  const anchor = await keptCheckpoint(log.dataSource.manager, keyring);
   const tally = new Tally();
   const check: StreamCheck = {
     tally,
