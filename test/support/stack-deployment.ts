@@ -36,6 +36,11 @@ export class Deployment {
     return Object.assign(new URL(servers.databaseUrl), { pathname: this.name }).href;
   }
 
+  /** As the owner of its tables. */
+  get ownerUrl(): string {
+    return this.readSecret(composeService('migrate').environment.CONSILIUM_DATABASE_URL_FILE!);
+  }
+
   get adminKey(): string {
     return this.readSecret(composeService('gateway').environment.CONSILIUM_GATEWAY_ADMIN_KEY_FILE!);
   }
@@ -59,6 +64,11 @@ export class Deployment {
     const child = this.spawn('intake', env, args);
     child.stdin.end();
     return finished(child);
+  }
+
+  /** `consilium migrate --grant`, as the owner. */
+  migrate(): Promise<void> {
+    return this.runToEnd('migrate');
   }
 
   produce(topic: string, lines: readonly string[], ...flags: string[]): Promise<void> {
@@ -135,7 +145,7 @@ export class Deployment {
     await promisify(execFile)(join(await postgresFolder(), 'psql'), ['-v', 'ON_ERROR_STOP=1', '-f', script, url], {
       env: { ...process.env, SERVICE_PASSWORD_FILE: this.localize(SERVICE_PASSWORD_FILE!) },
     });
-    await this.runToEnd('migrate');
+    await this.migrate();
   }
 
   private async runToEnd(service: string): Promise<void> {
