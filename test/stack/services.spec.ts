@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { workspace } from '#test/cli';
+import { projectRoot } from '#test/project-root';
 import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
 import { eventually, gate, servers } from '#test/stack';
 import { asLines, idsOf, stays, syntheticCases } from '#test/stack-cases';
@@ -24,9 +27,27 @@ const lagOf = async (name: string) =>
 const caughtUp = (name: string) =>
   eventually(`${name} to catch up`, async () => (await lagOf(name)).join('').match(/^0+$/));
 
+/** What the gateway says of a case's stream, once that has come to rest and has been proved. */
+async function verifiedResult(workflow: string, caseId: string): Promise<any> {
+  const headers = { authorization: `Bearer ${deployment.adminKey}` };
+  const get = async (path: string): Promise<any> =>
+    (await fetch(`${gateway.url}/v1/deliberations${path}`, { headers })).json();
+  const { deliberationId } = await eventually(`${caseId} to come to rest`, async () =>
+    (await get(`?workflow=${workflow}&caseId=${caseId}`)).rows.find(({ status }) => status !== 'running'),
+  );
+  expect(await get(`/${deliberationId}/verify`)).toMatchObject({ ok: true, derived: 1 });
+  return get(`/${deliberationId}`);
+}
+
 beforeAll(async () => {
   [model, demoModel] = await Promise.all([startScriptedModel({ delayMs: 50 }), startScriptedModel()]);
-  deployment = await Deployment.create({ ...model.env, CONSILIUM_LLM_CONCURRENCY: String(CALLS_PER_REPLICA) });
+  deployment = await Deployment.create({
+    ...model.env,
+    CONSILIUM_LLM_CONCURRENCY: String(CALLS_PER_REPLICA),
+    // No early stop, and just long enough for the ensemble and the graph to take part.
+    CONSILIUM_DIAGNOSIS_HIGH_CONFIDENCE_THRESHOLD: '105',
+    CONSILIUM_DIAGNOSIS_MAX_ROUNDS: '10',
+  });
   const providers = composeService('consultation').environment.CONSILIUM_LLM_PROVIDERS!;
   demoProviders = { CONSILIUM_LLM_PROVIDERS: providers.replace('http://scripted-model:8000/v1', demoModel.url) };
   const names = ['gateway', ...MORTALITY_STAGES, 'consultation', 'consensus', 'diagnosis', 'board'];
@@ -197,31 +218,53 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
     await deployment.predictions([posted!.caseId]);
   });
 
-  it('assess a running stay from its fragments', async () => {
+  it('end a stay that comes in fragments, backwards and some twice, on the result of its file', async () => {
     const [stay] = await syntheticCases(1);
     const { caseToFragments } = await import('#ehr');
     const fragments = caseToFragments(stay!).map(({ body }) => body);
-    await deployment.produce('observations', asLines(fragments), '-k', 'bed-4');
-
-    const [prediction] = await deployment.predictions([stay!.caseId]);
-    expect(prediction.asOfHour).toBeGreaterThan(0);
-    await eventually(
-      'rest',
-      async () => (await deployment.sql(`SELECT 1 FROM streams WHERE status = 'running'`)).length === 0,
+    await deployment.produce(
+      'observations',
+      asLines([...fragments.slice(0, 5), ...fragments].reverse()),
+      '-k',
+      'bed-4',
     );
+    const received = `SELECT stream_id FROM events WHERE type = 'stay.fragment.received'`;
+    await eventually('every fragment', async () => (await deployment.sql(received)).length >= fragments.length);
+    await caughtUp('intake');
+    const { deliberations, deliberationId: stayId } = await verifiedResult('stay', stay!.caseId);
+    const last = deliberations.at(-1).deliberationId;
+    const live = await eventually('the last result', async () =>
+      (await deployment.consume('prediction.fused')).find(({ key }) => key === last),
+    );
+
+    const file = deployment.write('whole.json', JSON.stringify(stay));
+    const [{ risk, asOfHour, report }] = (await deployment.cli(['run', file, '--format', 'jsonl'])).lines;
+    expect(JSON.parse(live.value!)).toMatchObject({ caseId: stay!.caseId, risk, asOfHour, report });
+    expect(await deployment.sql(received)).toEqual(fragments.map(() => ({ stream_id: stayId })));
   });
 
-  it('run the workflow that a header names', async () => {
+  it('answer a board question with all its agents', async () => {
     const question = {
       id: 'q-1',
-      question: 'Which nerve abducts the eye?',
-      options: { A: 'Abducens', B: 'Trochlear' },
+      question: 'Which lactate level defines septic shock?',
+      options: { A: 'Above 2 mmol/L', B: 'Above 20 mmol/L' },
     };
     await deployment.produce('cases', asLines([question]), '-H', 'workflow=board');
 
-    const statuses = () =>
-      deployment.sql(`SELECT status FROM streams WHERE workflow = 'board' AND status <> 'running'`);
-    expect(await eventually('an answer', async () => (await statuses())[0])).toEqual({ status: 'completed' });
+    const result = await verifiedResult('board', 'q-1');
+    expect(result).toMatchObject({ status: 'completed', mode: 'agents', answer: expect.stringMatching(/^[AB]$/) });
+    expect(result.passages).not.toEqual([]);
+  });
+
+  it('question a patient with the whole ensemble, and judge the diagnosis', async () => {
+    const [patient] = JSON.parse(readFileSync(join(projectRoot, 'assets/diagnosis/sample-cases.json'), 'utf8')).cases;
+    const before = { received: model.received, recorded: await deployment.recordedModelCalls() };
+    await deployment.produce('cases', asLines([patient]), '-H', 'workflow=diagnosis');
+
+    const result = await verifiedResult('diagnosis', patient.case_id);
+    expect(result).toMatchObject({ status: 'completed', rounds: 10, verdict: expect.stringMatching(/correct$/) });
+    expect(result.turns.at(-1).opinions).toHaveLength(10);
+    expect(model.received - before.received).toBe((await deployment.recordedModelCalls()) - before.recorded);
   });
 
   it('do not bring an erased case back when its message is delivered again', async () => {
