@@ -7,9 +7,9 @@ tests:
   - name: ConsiliumRiskDrift fires
     interval: 1h
     input_series:
-      - series: 'consilium_risk_count'
+      - series: 'consilium_risk_count{workflow="mortality"}'
         values: 0+10x72
-      - series: 'consilium_risk_sum'
+      - series: 'consilium_risk_sum{workflow="mortality"}'
         values: 0+1x47 48+3x24
     alert_rule_test:
       - alertname: ConsiliumRiskDrift
@@ -23,10 +23,14 @@ tests:
   - name: ConsiliumRiskDrift stays quiet
     interval: 1h
     input_series:
-      - series: 'consilium_risk_count'
+      - series: 'consilium_risk_count{workflow="mortality"}'
         values: 0+10x72
-      - series: 'consilium_risk_sum'
+      - series: 'consilium_risk_sum{workflow="mortality"}'
         values: 0+1x72
+      - series: 'consilium_risk_count{workflow="stay"}'
+        values: 0+10x72
+      - series: 'consilium_risk_sum{workflow="stay"}'
+        values: 0+1x47 48+5x24
     alert_rule_test:
       - alertname: ConsiliumRiskDrift
         eval_time: 70h

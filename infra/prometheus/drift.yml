@@ -3,11 +3,14 @@ groups:
   - name: consilium-drift
     interval: 2m
     rules:
+      # A live stay reports a risk at each look at its band, and those are not results.
       - alert: ConsiliumRiskDrift
         expr: |
           abs(
-            sum(increase(consilium_risk_sum[1d])) / (sum(increase(consilium_risk_count[1d])) > 100)
-            - sum(increase(consilium_risk_sum[7d] offset 1d)) / (sum(increase(consilium_risk_count[7d] offset 1d)) > 100)
+            sum(increase(consilium_risk_sum{workflow="mortality"}[1d]))
+              / (sum(increase(consilium_risk_count{workflow="mortality"}[1d])) > 100)
+            - sum(increase(consilium_risk_sum{workflow="mortality"}[7d] offset 1d))
+              / (sum(increase(consilium_risk_count{workflow="mortality"}[7d] offset 1d)) > 100)
           ) > 0.05
         for: 1h
         labels: { severity: warning }
