@@ -73,5 +73,7 @@ async function show(letters: DeadLetters, id: string): Promise<void> {
 async function redrive(letters: DeadLetters, ids: readonly string[]): Promise<void> {
   const chosen = ids.length > 0 ? await find(letters, ids) : (await letters.list()).filter(({ redriven }) => !redriven);
   await letters.redrive(chosen);
-  print(`Sent ${chosen.length} message(s) again. Any that is refused once more will be listed under a new id.`);
+  print(
+    `Sent ${counted(chosen.length, 'message')} again. Any that is refused once more will be listed under a new id.`,
+  );
 }

@@ -4,6 +4,7 @@ import type { Graphs } from '#operations/diagnosis/graph/graphs';
 import {
   addFormatOption,
   addSettingsOptions,
+  counted,
   positiveInteger,
   print,
   printJson,
@@ -75,7 +76,9 @@ async function add({ store }: Graphs, files: readonly string[], given?: string):
     process.exitCode = 1;
   }
   const { diseases, findings, links } = sizeOf(graph);
-  print(`Imported "${name}": ${diseases} diseases, ${findings} findings, ${links} links.`);
+  print(
+    `Imported "${name}": ${counted(diseases, 'disease')}, ${counted(findings, 'finding')}, ${counted(links, 'link')}.`,
+  );
 }
 
 async function list({ store }: Graphs, format: string): Promise<void> {
