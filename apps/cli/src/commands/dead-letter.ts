@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DeadLetter, KafkaBus } from '#bus';
 import { NotFoundError, printable, UsageError } from '#engine';
 import type { SettingsFlags } from '#operations';
-import { addFormatOption, addSettingsOptions, print, table, warn, withPlatform } from '../common';
+import { addFormatOption, addSettingsOptions, counted, print, table, warn, withPlatform } from '../common';
 
 type Flags = SettingsFlags & { readonly all?: boolean; readonly format?: string };
 type DeadLetters = KafkaBus['deadLetters'];
