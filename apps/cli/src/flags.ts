@@ -18,11 +18,15 @@ export function addConfigOption(command: Command): Command {
   return command.option('--config <file>', 'the settings file (default: consilium.yaml)');
 }
 
+/** For commands that read settings, but deliberate nothing. */
+export function addSetOptions(command: Command): Command {
+  return addConfigOption(command.option('--set <key=value>', 'change one setting; may be repeated', collect));
+}
+
 export function addSettingsOptions(command: Command): Command {
-  return addConfigOption(
+  return addSetOptions(
     command
       .option('--preset <name>', 'a named set of settings, such as paper')
-      .option('--set <key=value>', 'change one setting; may be repeated', collect)
       .option('--bundle <dir>', 'the model bundle (default: the shipped one)')
       .option('--concurrency <n>', 'model calls in flight', positiveInteger),
   );

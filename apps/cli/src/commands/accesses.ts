@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { SettingsFlags } from '#operations';
 import {
   addFormatOption,
-  addSettingsOptions,
+  addSetOptions,
   ID_HELP,
   positiveInteger,
   print,
@@ -25,7 +25,7 @@ export function register(program: Command): void {
     .option('--limit <n>', 'at most this many', positiveInteger, 50)
     .action(accesses);
   addFormatOption(command, ['table', 'jsonl']);
-  addSettingsOptions(command);
+  addSetOptions(command);
 }
 
 async function accesses(reference: string | undefined, flags: AccessFlags): Promise<void> {

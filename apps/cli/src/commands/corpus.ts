@@ -3,7 +3,7 @@ import type { CorpusSummary, KnowledgeBase } from '#knowledge';
 import type { Platform, SettingsFlags } from '#operations';
 import {
   addFormatOption,
-  addSettingsOptions,
+  addSetOptions,
   collect,
   counted,
   oneLine,
@@ -33,17 +33,19 @@ export function register(program: Command): void {
   const corpus = program.command('corpus').description('the knowledge base that the workflows search');
   corpus.addHelpText('after', EXAMPLES);
   const subcommand = (name: string, description: string): Command =>
-    addSettingsOptions(corpus.command(name).description(description));
+    addSetOptions(corpus.command(name).description(description));
   const formats = ['table', 'jsonl'];
 
   addFormatOption(subcommand('add', 'add documents; run it again to finish an interrupted run'), formats)
     .argument('<path...>', 'Markdown, text, HTML, PDF, JSON Lines or MedQuAD files, or folders or archives of them')
     .option('--corpus <name>', 'the corpus to add to', DEFAULT_CORPUS)
+    .option('--preset <name>', "paper chunks as the board method's paper does")
     .option('--no-vectors', 'stop once keyword search works, and leave the vectors to a later run')
     .action(add);
   addFormatOption(subcommand('search', 'print the passages that best match a text'), formats)
     .argument('<text...>')
     .option('--corpus <name>', 'search only this corpus; may be repeated', collect)
+    .option('--preset <name>', "paper searches as the board method's paper does")
     .option('--limit <n>', 'how many passages', positiveInteger, 10)
     .action(search);
   addFormatOption(subcommand('list', "list the corpora, or one corpus's files"), formats)

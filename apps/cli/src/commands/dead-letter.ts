@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DeadLetter, KafkaBus } from '#bus';
 import { NotFoundError, printable, UsageError } from '#engine';
 import type { SettingsFlags } from '#operations';
-import { addFormatOption, addSettingsOptions, counted, print, table, warn, withPlatform } from '../common';
+import { addFormatOption, addSetOptions, counted, print, table, warn, withPlatform } from '../common';
 
 type Flags = SettingsFlags & { readonly all?: boolean; readonly format?: string };
 type DeadLetters = KafkaBus['deadLetters'];
@@ -10,17 +10,17 @@ type DeadLetters = KafkaBus['deadLetters'];
 export function register(program: Command): void {
   const deadLetter = program.command('dead-letter').description('list refused Kafka messages, and send them again');
 
-  addFormatOption(addSettingsOptions(deadLetter.command('list', { isDefault: true })), ['table', 'jsonl'])
+  addFormatOption(addSetOptions(deadLetter.command('list', { isDefault: true })), ['table', 'jsonl'])
     .description('each refused message, with its place and cause')
     .option('--all', 'include those that have been sent again')
     .action((flags: Flags) => withDeadLetters(flags, (letters) => list(letters, flags)));
 
-  addSettingsOptions(deadLetter.command('show'))
+  addSetOptions(deadLetter.command('show'))
     .description('print a refused message; into a file or a pipe, byte for byte')
     .argument('<id>', 'an id from the list, or a unique prefix of one')
     .action((id: string, flags: Flags) => withDeadLetters(flags, (letters) => show(letters, id)));
 
-  addSettingsOptions(deadLetter.command('redrive'))
+  addSetOptions(deadLetter.command('redrive'))
     .description('send messages to their topic again, once the cause is mended')
     .argument('[id...]', 'ids from the list, or unique prefixes')
     .option('--all', 'every one that has not been sent again yet')

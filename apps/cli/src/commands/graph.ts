@@ -3,7 +3,7 @@ import type { Platform } from '#operations';
 import type { Graphs } from '#operations/diagnosis/graph/graphs';
 import {
   addFormatOption,
-  addSettingsOptions,
+  addSetOptions,
   counted,
   positiveInteger,
   print,
@@ -29,7 +29,7 @@ type Flags = Parameters<typeof withPlatform>[0] & { readonly format: string };
 export function register(program: Command): void {
   const graph = program.command('graph').description('manage the knowledge graphs that diagnosis consults');
 
-  addSettingsOptions(graph.command('add'))
+  addSetOptions(graph.command('add'))
     .description('import a graph from an edge list or from Hetionet')
     .argument('<files...>')
     .option('--name <name>', "the graph's name (default: the first word of the first file's)")
@@ -38,11 +38,11 @@ export function register(program: Command): void {
       withGraphs(flags, (graphs) => add(graphs, files, flags.name)),
     );
 
-  addFormatOption(addSettingsOptions(graph.command('list')), ['table', 'jsonl'])
+  addFormatOption(addSetOptions(graph.command('list')), ['table', 'jsonl'])
     .description('list the local graphs')
     .action((flags: Flags) => withGraphs(flags, (graphs) => list(graphs, flags.format)));
 
-  addFormatOption(addSettingsOptions(graph.command('search')), ['table', 'jsonl'])
+  addFormatOption(addSetOptions(graph.command('search')), ['table', 'jsonl'])
     .description('show the diseases that a graph links to some findings; choose the graph with --set graph=NAME')
     .argument('<findings...>', 'such as fever "chest pain"')
     .option('--limit <n>', 'how many diseases to show', positiveInteger, 20)
@@ -50,7 +50,7 @@ export function register(program: Command): void {
       withGraphs(flags, (graphs, platform) => search(graphs, platform, terms, flags)),
     );
 
-  addSettingsOptions(graph.command('remove'))
+  addSetOptions(graph.command('remove'))
     .description("forget a graph's name; deliberations that pinned it keep their version")
     .argument('<name>')
     .action((name: string, flags: Flags) =>

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '#engine';
 import type { SettingsFlags } from '#operations';
-import { addSettingsOptions, counted, oneLine, print, withPlatform } from '../common';
+import { addSetOptions, counted, oneLine, print, withPlatform } from '../common';
 
 interface MigrateFlags extends SettingsFlags {
   readonly grant?: string;
@@ -20,7 +20,7 @@ export function register(program: Command): void {
     .option('--rebuild', 'derive the lists and token totals from the events again')
     .addHelpText('after', EXPLANATION)
     .action(migrate);
-  addSettingsOptions(command);
+  addSetOptions(command);
 }
 
 async function migrate(flags: MigrateFlags): Promise<void> {

@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Review } from '#engine';
 import type { SettingsFlags } from '#operations';
-import { actor, addSettingsOptions, ID_HELP, print, withPlatform } from '../common';
+import { actor, addSetOptions, ID_HELP, print, withPlatform } from '../common';
 
 interface ReviewFlags extends SettingsFlags {
   readonly note?: string;
@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .option('--note <text>', 'why; an override needs one')
     .option('--reviewer <name>', 'who (default: your user name)')
     .action(review);
-  addSettingsOptions(command);
+  addSetOptions(command);
 }
 
 async function review(reference: string, decision: Review['decision'], flags: ReviewFlags): Promise<void> {
