@@ -22,7 +22,9 @@ export function bandTone(bands: readonly Band[], name: string | null): Tone {
 }
 
 export function RiskCard({ state }: { state: MortalityState }): VNode {
-  const { evidence, prediction, bands } = state;
+  const { evidence, prediction } = state;
+  // Not those that the panel votes on, which are two under the paper's prompts.
+  const { bands } = state.pinned.bundle;
   const { age, sex, careUnit } = state.case.profile;
   const patient = [
     age !== undefined && `${formatValue(age)} years`,
