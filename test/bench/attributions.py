@@ -23,25 +23,21 @@ sessions = {expert["file"]: onnxruntime.InferenceSession(expert["file"], options
 
 
 def game_of(stay):
-    players, inputs = len(stay["estimate"]), {}
-    for name, tensor in stay["tensors"].items():
-        needs = np.zeros((players, len(tensor["owners"])), np.float32)
-        for column, owners in enumerate(tensor["owners"]):
-            needs[owners, column] = 1
-        inputs[name] = np.array(tensor["values"], np.float32).reshape(tensor["shape"]), needs
+    players = len(stay["estimate"])
+    inputs = {name: np.array(it["values"], np.float32).reshape(it["shape"]) for name, it in stay["tensors"].items()}
+    needs = np.zeros((players, len(stay["owners"])), np.float32)
+    for group, owners in enumerate(stay["owners"]):
+        needs[owners, group] = 1
 
     def value(coalitions):
         # Small batches stay in the processor's cache, and so run faster.
         return np.concatenate([batch_value(coalitions[at : at + BATCH]) for at in range(0, len(coalitions), BATCH)])
 
     def batch_value(coalitions):
-        absent = (1 - coalitions).astype(np.float32)
-        feeds = {
-            name: {"features": x, "keep": (absent @ needs == 0).astype(np.float32)}
-            for name, (x, needs) in inputs.items()
-        }
+        keep = ((1 - coalitions) @ needs == 0).astype(np.float32)
         return sum(
-            e["weight"] * sessions[e["file"]].run(["logit"], feeds[e["input"]])[0].ravel() for e in job["experts"]
+            e["weight"] * sessions[e["file"]].run(["logit"], {"features": inputs[e["input"]], "keep": keep})[0].ravel()
+            for e in job["experts"]
         )
 
     return value, players

@@ -75,7 +75,7 @@ export const attributions: Row = async ({ repeats, quick }) => {
       return own;
     }
 
-    const { sequenceColumns, summaryColumns, layout } = models.encoder;
+    const { groups, layout } = models.encoder;
     const job = {
       repeats,
       referenceSamples: quick ? 16_384 : 32_768,
@@ -86,9 +86,10 @@ export const attributions: Row = async ({ repeats, quick }) => {
       })),
       stays: encoded.map(({ sequence, summary, read }, at) => ({
         estimate: estimates[at],
+        owners: ownersOf(groups, read),
         tensors: {
-          sequence: { values: [...sequence], shape: [1, layout.steps, -1], owners: ownersOf(sequenceColumns, read) },
-          summary: { values: [...summary], shape: [1, -1], owners: ownersOf(summaryColumns, read) },
+          sequence: { values: [...sequence], shape: [1, layout.steps, -1] },
+          summary: { values: [...summary], shape: [1, -1] },
         },
       })),
     };

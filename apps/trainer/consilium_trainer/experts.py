@@ -96,17 +96,20 @@ def export_one(folder: Path, name: str, fold: int, pickled: bytes, pickled_final
     sequences, summaries = (np.array(read_tensor(folder, job, key)) for key in ("probe-sequence", "probe-summary"))
     if name == "trees":
         trees = Trees.average(model)
-        onnx.save(trees.to_onnx(summaries.shape[1]), path)
+        onnx.save(trees.to_onnx(job["summaryGroups"]), path)
         path.with_suffix(".json").write_text(trees.to_json(), encoding="utf-8")
         logits = predict_forests(model, summaries)
     elif name == "kernel":
-        inputs = {"features": torch.tensor(summaries), "keep": torch.ones(summaries.shape)}
+        inputs = {
+            "features": torch.tensor(summaries),
+            "keep": torch.ones(len(summaries), max(job["summaryGroups"]) + 1),
+        }
         export_module(model, inputs, ["logit"], path)
         logits = model(**inputs).numpy()
     else:
         if fold != FINAL:
             seen = np.flatnonzero(np.array(job["folds"]) != fold)[:ALIGNMENT_ROWS]
             align(model, pickle.loads(pickled_final), Cohort.read(folder).sequence[seen, 0])
-        export_network(model, torch.tensor(sequences), path)
+        export_network(model, torch.tensor(sequences), job["sequenceGroups"], path)
         logits = model.predict(sequences)[0].numpy()
     return [float(logit) for logit in logits]

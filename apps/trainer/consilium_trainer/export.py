@@ -10,14 +10,14 @@ OPSET = 17
 
 
 class Withholding(nn.Module):
-    """Zeroes columns inside the graph, so that one stay and a small mask stand for a batch of coalitions."""
+    """Zeroes groups of columns inside the graph, so that one stay and a small mask stand for a batch of coalitions."""
 
-    def __init__(self, expert: nn.Module) -> None:
+    def __init__(self, expert: nn.Module, groups: list[int]) -> None:
         super().__init__()
-        self.expert = expert
+        self.expert, self.groups = expert, torch.tensor(groups)
 
     def forward(self, features: Tensor, keep: Tensor) -> object:
-        return self.expert(features * keep[:, None])
+        return self.expert(features * keep[:, None, self.groups])
 
 
 def export_module(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:
@@ -37,6 +37,6 @@ def export_module(module: nn.Module, inputs: dict[str, Tensor], outputs: list[st
         )
 
 
-def export_network(expert: nn.Module, example: Tensor, path: Path) -> None:
-    inputs = {"features": example, "keep": torch.ones(len(example), example.shape[-1])}
-    export_module(Withholding(expert), inputs, ["logit", "embedding"], path)
+def export_network(expert: nn.Module, example: Tensor, groups: list[int], path: Path) -> None:
+    inputs = {"features": example, "keep": torch.ones(len(example), max(groups) + 1)}
+    export_module(Withholding(expert, groups), inputs, ["logit", "embedding"], path)

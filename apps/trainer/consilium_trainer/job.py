@@ -50,6 +50,10 @@ class Cohort:
     complete_views: int
     profile_width: int
     summary_groups: list[int]  # for each summary column, the number of its variable
+    # What to expect of the summaries; libs/experts/src/training/relevance.ts says what each means.
+    group_weights: list[float]
+    column_weights: list[float]
+    column_draws: list[int]
 
     @classmethod
     def read(cls, folder: Path) -> "Cohort":
@@ -57,7 +61,8 @@ class Cohort:
         sequence, summary, targets, died = (
             read_tensor(folder, job, name) for name in ("sequence", "summary", "targets", "died")
         )
-        return cls(sequence, summary, targets, died, job["completeViews"], job["profileWidth"], job["summaryGroups"])
+        keys = ("completeViews", "profileWidth", "summaryGroups", "groupWeights", "columnWeights", "columnDraws")
+        return cls(sequence, summary, targets, died, **snake_case({key: job[key] for key in keys}))
 
     def draw_views(self, count: int, partial_share: float, random: np.random.Generator) -> Rows:
         views = self.summary.shape[1]

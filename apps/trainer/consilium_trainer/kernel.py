@@ -8,7 +8,6 @@ typical(x) * typical(y) * exp(sharpness * u(x) . u(y)), and the exponential is e
 The sum over training stays collapses into one number, one vector and one matrix, which are all that is shipped.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,13 +27,12 @@ class KernelRecipe:
 # For each variable: random frequencies, the principal components that are kept, and those that also interact.
 FREQUENCIES = 128
 COMPONENTS = 32
-INTERACTING = 8
+INTERACTING = 12
 # Fitting costs the cube of the rows, so a larger cohort is sampled.
 MOST_ROWS = 10_000
 NEWTON_STEPS = 4
 # Stands in for the terms beyond second order, which matter only between a stay and itself.
 NUGGET = 0.5
-FULL_WEIGHT_COLUMNS = 9
 
 
 def orthogonal_frequencies(dimensions: int) -> Tensor:
@@ -51,18 +49,17 @@ class FourierFeatures(nn.Module):
     frequencies: Tensor
     scale: Tensor
 
-    def __init__(self, groups: list[int], bandwidth: float) -> None:
+    def __init__(self, cohort: Cohort, bandwidth: float) -> None:
         super().__init__()
+        groups, column_weights = cohort.summary_groups, torch.tensor(cohort.column_weights)
         members = [np.flatnonzero(np.array(groups) == group) for group in sorted(set(groups))]
         index = torch.zeros(len(members), max(map(len, members)), dtype=torch.long)
         frequencies = torch.zeros(*index.shape, FREQUENCIES)
         for group, columns in enumerate(members):
             index[group, : len(columns)] = torch.tensor(columns)
-            frequencies[group, : len(columns)] = orthogonal_frequencies(len(columns)) * math.sqrt(
-                2 * bandwidth / len(columns)
-            )
-        weights = torch.tensor([math.sqrt(min(len(columns), FULL_WEIGHT_COLUMNS)) for columns in members])
-        weights[0] = math.sqrt(FULL_WEIGHT_COLUMNS)  # Age has one column, and counts as much as any variable.
+            shares = column_weights[columns, None] / column_weights[columns].sum()
+            frequencies[group, : len(columns)] = orthogonal_frequencies(len(columns)) * (2 * bandwidth * shares).sqrt()
+        weights = torch.tensor(cohort.group_weights)
         self.register_buffer("index", index)
         self.register_buffer("frequencies", frequencies)
         self.register_buffer("scale", (weights / weights.sum() / FREQUENCIES).sqrt()[:, None, None])
@@ -93,8 +90,7 @@ class KernelExpert(nn.Module):
 
     def forward(self, features: Tensor, keep: Tensor) -> Tensor:
         # A variable's parts are computed once for the stay, and each coalition only picks among them.
-        kept = keep[:, self.fourier.index[:, 0], None]
-        parts = self.unknown + kept * (self.parts(features) - self.unknown)
+        parts = self.unknown + keep[:, :, None] * (self.parts(features) - self.unknown)
         typical, linear, u = parts[:, :, 0].sum(1).exp(), parts[:, :, 1].sum(1), parts[:, :, 2:].flatten(1)
         return self.bias + typical * (linear + (u @ self.quadratic * u).sum(1))
 
@@ -116,7 +112,7 @@ def newton_coefficients(gram: Tensor, targets: Tensor) -> Tensor:
 def fit_kernel(cohort: Cohort, rows: Rows, recipe: KernelRecipe, seed: int, device: str) -> KernelExpert:
     torch.manual_seed(seed)
     rows = np.sort(np.random.default_rng(seed).permutation(rows)[:MOST_ROWS])
-    fourier = FourierFeatures(cohort.summary_groups, recipe.bandwidth).to(device)
+    fourier = FourierFeatures(cohort, recipe.bandwidth).to(device)
     centred = fourier(torch.tensor(cohort.summary[rows, 0], device=device))
     mean = centred.mean(1, keepdim=True)
     centred -= mean

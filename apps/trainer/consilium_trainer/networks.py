@@ -5,7 +5,6 @@ Sequences end at the last step, and recurrence runs along time alone: stays neve
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 
 class Gate(nn.Module):
@@ -21,6 +20,10 @@ class Gate(nn.Module):
         return x * weights
 
 
+def delayed(x: Tensor, steps: int) -> Tensor:
+    return torch.cat([0 * x[:, :steps], x[:, :-steps]], 1)
+
+
 class AdaCare(nn.Module):
     """Ma and others, AAAI 2020: dilated causal convolutions and gates before a GRU."""
 
@@ -28,24 +31,23 @@ class AdaCare(nn.Module):
 
     def __init__(self, columns: int, filters: int, embedding: int, dropout: float) -> None:
         super().__init__()
-        convolutions = [nn.Conv1d(columns, filters, 2, dilation=dilation) for dilation in self.DILATIONS]
-        for convolution in convolutions:
-            nn.init.xavier_uniform_(convolution.weight)
-        self.convolutions = nn.ModuleList(convolutions)
+        # Each convolution has two taps. As matrix products they run several times faster than as Conv1d.
+        self.present_taps = nn.Linear(columns, 3 * filters)
+        self.past_taps = nn.ModuleList(nn.Linear(columns, filters, bias=False) for _ in self.DILATIONS)
         self.convolved_gate = Gate(3 * filters)
         self.input_gate = Gate(columns)
         self.gru = nn.GRU(3 * filters + columns, embedding, batch_first=True)
         self.dropout = nn.Dropout(dropout)
 
+    def states(self, x: Tensor) -> Tensor:
+        """The embedding after each step."""
+        past = [delayed(tap(x), dilation) for tap, dilation in zip(self.past_taps, self.DILATIONS, strict=True)]
+        convolved = (self.present_taps(x) + torch.cat(past, 2)).relu()
+        states: Tensor = self.gru(torch.cat([self.convolved_gate(convolved), self.input_gate(x)], 2))[0]
+        return states
+
     def forward(self, x: Tensor) -> Tensor:
-        by_column = x.transpose(1, 2)
-        scales = [
-            convolution(functional.pad(by_column, (dilation, 0)))
-            for convolution, dilation in zip(self.convolutions, self.DILATIONS, strict=True)
-        ]
-        convolved = torch.cat(scales, 1).relu().transpose(1, 2)
-        _, last = self.gru(torch.cat([self.convolved_gate(convolved), self.input_gate(x)], 2))
-        embedding: Tensor = self.dropout(last[0])
+        embedding: Tensor = self.dropout(self.states(x)[:, -1])
         return embedding
 
 
@@ -58,23 +60,24 @@ class MultiChannelGru(nn.Module):
         self.profile = nn.Linear(profile_width, embedding)
         self.mix = nn.Linear(columns - profile_width, channels)
 
-        def uniform(rows: int) -> nn.Parameter:
-            return nn.Parameter(torch.empty(channels, rows, 3 * units).uniform_(-(units**-0.5), units**-0.5))
+        def uniform(inputs: int) -> nn.Parameter:
+            return nn.Parameter(torch.empty(channels, 3 * units, inputs).uniform_(-(units**-0.5), units**-0.5))
 
         self.input_weight, self.input_bias = uniform(1), uniform(1)
         self.state_weight, self.state_bias = uniform(units), uniform(1)
         self.project = nn.Linear(embedding + channels * units, embedding)
 
     def forward(self, x: Tensor) -> Tensor:
-        steps = self.mix(x[:, :, self.profile_width :]).permute(1, 2, 0).unsqueeze(3)  # steps, channels, stays, 1
-        state = torch.zeros_like(steps[0]).repeat(1, 1, self.units)
+        # Steps, channels, 1, stays. With the stays innermost, onnxruntime's loops are long and fast.
+        steps = self.mix(x[:, :, self.profile_width :]).permute(1, 2, 0).unsqueeze(2)
+        state = torch.zeros_like(steps[0]).repeat(1, self.units, 1)
         for step in steps.unbind():
-            reset_in, update_in, new_in = torch.split(step * self.input_weight + self.input_bias, self.units, 2)
-            reset_own, update_own, new_own = torch.split(state @ self.state_weight + self.state_bias, self.units, 2)
+            reset_in, update_in, new_in = torch.split(step * self.input_weight + self.input_bias, self.units, 1)
+            reset_own, update_own, new_own = torch.split(self.state_weight @ state + self.state_bias, self.units, 1)
             new = torch.tanh(new_in + torch.sigmoid(reset_in + reset_own) * new_own)
             state = new + torch.sigmoid(update_in + update_own) * (state - new)
         profile = self.profile(x[:, -1, : self.profile_width])
-        embedding: Tensor = self.project(torch.cat([profile, state.transpose(0, 1).flatten(1)], 1))
+        embedding: Tensor = self.project(torch.cat([profile, state.flatten(0, 1).T], 1))
         return embedding
 
 

@@ -2,13 +2,16 @@
 
 import copy
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, dropout
+from torch.optim.lr_scheduler import OneCycleLR
 
+from .forecasting import Forecaster
 from .job import Cohort, Floats, Rows
 from .networks import AdaCare, MultiChannelGru, Retain
 
@@ -26,6 +29,8 @@ class NetworkRecipe:
     dropout: float = 0
     partial_share: float = 0
     auxiliary_weight: float = 0
+    # AdaCare alone: epochs of nothing but forecasting. It goes on forecasting beside the outcome.
+    pretraining_epochs: int = 0
     # With patience the rate is constant, and the epoch with the best validation AUPRC is kept.
     # Without, the rate follows one cycle and the last epoch is kept.
     patience: int | None = None
@@ -33,6 +38,8 @@ class NetworkRecipe:
 
 CHANNEL_UNITS = 8
 VALIDATION_SHARE = 0.05
+PRETRAINING_RATE = 0.008
+PRETRAINING_DECAY = 0.05
 
 
 class SequenceExpert(nn.Module):
@@ -74,51 +81,73 @@ def split_validation(died: Floats, rows: Rows, random: np.random.Generator) -> t
     return np.setdiff1d(rows, validation), validation
 
 
+class Training(nn.Module):
+    """An expert with its losses."""
+
+    def __init__(self, cohort: Cohort, rows: Rows, recipe: NetworkRecipe, random: np.random.Generator) -> None:
+        super().__init__()
+        self.cohort, self.rows, self.recipe, self.random = cohort, rows, recipe, random
+        columns = cohort.sequence.shape[3]
+        self.expert = SequenceExpert(recipe, columns, cohort.profile_width, cohort.targets.shape[1])
+        if recipe.pretraining_epochs:
+            last_steps, targets = torch.tensor(cohort.sequence[rows, 0, -1]), torch.tensor(cohort.targets[rows, 0])
+            self.forecaster = Forecaster(recipe.embedding, cohort.profile_width, last_steps, targets)
+
+    def epochs(self, count: int, rate: float, decay: float, labelled: bool) -> Iterator[int]:
+        """Trains, and pauses after each epoch."""
+        optimiser = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay)
+        batches = math.ceil(len(self.rows) / self.recipe.batch)
+        cycle = OneCycleLR(optimiser, rate, count * batches) if self.recipe.patience is None else None
+        for epoch in range(count):
+            self.train()
+            for batch in np.array_split(self.random.permutation(self.rows), batches):
+                optimiser.zero_grad()
+                self.loss(batch, labelled).backward()  # type: ignore[no-untyped-call]
+                nn.utils.clip_grad_norm_(self.parameters(), 1.0)
+                optimiser.step()
+                if cycle:
+                    cycle.step()
+            yield epoch
+
+    def loss(self, batch: Rows, labelled: bool) -> Tensor:
+        cohort, recipe, network = self.cohort, self.recipe, self.expert.network
+        device = self.expert.heads.weight.device
+        views = cohort.draw_views(len(batch), recipe.partial_share, self.random)
+        sequences = torch.tensor(cohort.sequence[batch, views], device=device)
+        kept = dropout(torch.ones_like(sequences[:, :1]), recipe.column_dropout)
+        kept[:, :, cohort.profile_width] = 1  # It marks the steps that lie within the stay.
+        if recipe.pretraining_epochs and isinstance(network, AdaCare):
+            states = network.states(sequences * kept)
+            embedding, loss = network.dropout(states[:, -1]), self.forecaster.loss(states, sequences)
+        else:
+            embedding, loss = network(sequences * kept), sequences.new_zeros(())
+        if not labelled:
+            return loss
+        targets = torch.tensor(cohort.targets[batch], device=device)
+        losses = binary_cross_entropy_with_logits(self.expert.heads(embedding), targets, reduction="none").mean(0)
+        return loss + losses[0] + recipe.auxiliary_weight * losses[1:].sum() / max(1, len(losses) - 1)
+
+
 def fit_network(cohort: Cohort, rows: Rows, recipe: NetworkRecipe, seed: int, device: str) -> SequenceExpert:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     validation = rows[:0]
     if recipe.patience is not None:
         rows, validation = split_validation(cohort.died, rows, random)
-    columns = cohort.sequence.shape[3]
-    expert = SequenceExpert(recipe, columns, cohort.profile_width, cohort.targets.shape[1]).to(device)
-    optimiser = torch.optim.AdamW(expert.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay)
-    batches = math.ceil(len(rows) / recipe.batch)
-    cycle = None
-    if recipe.patience is None:
-        cycle = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, recipe.epochs * batches)
+    training = Training(cohort, rows, recipe, random).to(device)
+    if recipe.pretraining_epochs:
+        list(training.epochs(recipe.pretraining_epochs, PRETRAINING_RATE, PRETRAINING_DECAY, labelled=False))
 
-    best, best_score, best_epoch = expert, -1.0, 0
-    for epoch in range(recipe.epochs):
-        expert.train()
-        for batch in np.array_split(random.permutation(rows), batches):
-            optimiser.zero_grad()
-            batch_loss(expert, cohort, batch, recipe, random).backward()  # type: ignore[no-untyped-call]
-            nn.utils.clip_grad_norm_(expert.parameters(), 1.0)
-            optimiser.step()
-            if cycle:
-                cycle.step()
+    best, best_score, best_epoch = training.expert, -1.0, 0
+    for epoch in training.epochs(recipe.epochs, recipe.learning_rate, recipe.weight_decay, labelled=True):
         if recipe.patience is not None:
-            logits, _ = expert.predict(cohort.sequence[validation, 0])
+            logits, _ = training.expert.predict(cohort.sequence[validation, 0])
             score = average_precision(cohort.died[validation], logits.numpy())
             if score > best_score:
-                best, best_score, best_epoch = copy.deepcopy(expert), score, epoch
+                best, best_score, best_epoch = copy.deepcopy(training.expert), score, epoch
             elif epoch - best_epoch >= recipe.patience:
                 break
     return best.cpu().eval()
-
-
-def batch_loss(
-    expert: SequenceExpert, cohort: Cohort, batch: Rows, recipe: NetworkRecipe, random: np.random.Generator
-) -> Tensor:
-    device = expert.heads.weight.device
-    sequences = cohort.sequence[batch, cohort.draw_views(len(batch), recipe.partial_share, random)]
-    kept = (random.random((len(batch), 1, sequences.shape[2])) >= recipe.column_dropout) / (1 - recipe.column_dropout)
-    kept[:, :, cohort.profile_width] = 1  # It marks the steps that lie within the stay.
-    logits = expert.heads(expert.network(torch.tensor(sequences * kept.astype(np.float32), device=device)))
-    targets = torch.tensor(cohort.targets[batch], device=device)
-    losses = binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(0)
-    return losses[0] + recipe.auxiliary_weight * losses[1:].sum() / max(1, len(losses) - 1)
 
 
 @torch.no_grad()

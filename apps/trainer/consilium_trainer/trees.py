@@ -23,12 +23,19 @@ class TreesRecipe:
     partial_weight: float
 
 
+@dataclass(frozen=True)
+class Forest:
+    booster: lightgbm.Booster
+    # The column behind each of the booster's inputs. LightGBM draws all inputs alike, so some columns come repeated.
+    columns: Rows
+
+
 def unknown_as_nan(summaries: Floats) -> Floats:
     """LightGBM's own `zero_as_missing` fails an internal check now and then when `extra_trees` is on."""
     return np.where(summaries == 0, np.float32(np.nan), summaries)
 
 
-def fit_forest(cohort: Cohort, rows: Rows, recipe: TreesRecipe, seed: int) -> lightgbm.Booster:
+def fit_forest(cohort: Cohort, rows: Rows, recipe: TreesRecipe, seed: int) -> Forest:
     random = np.random.default_rng(seed)
     features = cohort.summary[rows, cohort.draw_views(len(rows), 0, random)]
     labels, weights = cohort.targets[rows, 0], np.ones(len(rows))
@@ -53,7 +60,9 @@ def fit_forest(cohort: Cohort, rows: Rows, recipe: TreesRecipe, seed: int) -> li
         "num_threads": 1,
         "verbose": -1,
     }
-    return lightgbm.train(parameters, lightgbm.Dataset(unknown_as_nan(features), labels, weight=weights), recipe.rounds)
+    columns = np.repeat(np.arange(features.shape[1]), cohort.column_draws)
+    stays = lightgbm.Dataset(unknown_as_nan(features[:, columns]), labels, weight=weights)
+    return Forest(lightgbm.train(parameters, stays, recipe.rounds), columns)
 
 
 def float32_at_most(threshold: float) -> np.float32:
@@ -77,31 +86,31 @@ class Trees:
     unknown_left: list[int] = field(default_factory=list)  # 1 where a zero, which means "not known", goes left
 
     @classmethod
-    def average(cls, forests: list[lightgbm.Booster]) -> "Trees":
+    def average(cls, forests: list[Forest]) -> "Trees":
         trees = cls()
         for forest in forests:
-            for tree in forest.dump_model()["tree_info"]:
+            for tree in forest.booster.dump_model()["tree_info"]:
                 trees.roots.append(len(trees.columns))
-                trees._add(tree["tree_structure"], 1 / len(forests))
+                trees._add(tree["tree_structure"], forest.columns, 1 / len(forests))
         return trees
 
-    def _add(self, node: dict[str, Any], scale: float) -> None:
+    def _add(self, node: dict[str, Any], columns: Rows, scale: float) -> None:
         at, is_split = len(self.columns), "split_feature" in node
         value = float32_at_most(node["threshold"]) if is_split else np.float32(node["leaf_value"] * scale)
-        self.columns.append(node["split_feature"] if is_split else -1)
+        self.columns.append(int(columns[node["split_feature"]]) if is_split else -1)
         self.values.append(float(str(value)))  # the shortest decimal that gives this float32 back
         self.rights.append(0)
         self.unknown_left.append(int(is_split and zero_goes_left(node)))
         if is_split:
-            self._add(node["left_child"], scale)
+            self._add(node["left_child"], columns, scale)
             self.rights[at] = len(self.columns) - at
-            self._add(node["right_child"], scale)
+            self._add(node["right_child"], columns, scale)
 
     def to_json(self) -> str:
         tables = {"roots": self.roots, "columns": self.columns, "values": self.values, "rights": self.rights}
         return json.dumps({**tables, "unknownLeft": self.unknown_left}, separators=(",", ":"))
 
-    def to_onnx(self, width: int) -> onnx.ModelProto:
+    def to_onnx(self, groups: list[int]) -> onnx.ModelProto:
         sizes = np.diff([*self.roots, len(self.columns)])
         tree = np.repeat(np.arange(len(self.roots)), sizes)
         node = np.arange(len(self.columns)) - np.repeat(self.roots, sizes)
@@ -126,7 +135,9 @@ class Trees:
             target_weights=values[is_leaf].tolist(),
         )
         zero_to_nan = [
-            helper.make_node("Mul", ["features", "keep"], ["kept"]),
+            helper.make_node("Constant", [], ["groups"], value_ints=groups),
+            helper.make_node("Gather", ["keep", "groups"], ["keep_column"], axis=1),
+            helper.make_node("Mul", ["features", "keep_column"], ["kept"]),
             helper.make_node("Constant", [], ["zero"], value_float=0.0),
             helper.make_node("Constant", [], ["nan"], value_float=float("nan")),
             helper.make_node("Equal", ["kept", "zero"], ["unknown"]),
@@ -136,8 +147,8 @@ class Trees:
             [*zero_to_nan, ensemble],
             "trees",
             [
-                helper.make_tensor_value_info("features", TensorProto.FLOAT, ["stays", width]),
-                helper.make_tensor_value_info("keep", TensorProto.FLOAT, ["coalitions", width]),
+                helper.make_tensor_value_info("features", TensorProto.FLOAT, ["stays", len(groups)]),
+                helper.make_tensor_value_info("keep", TensorProto.FLOAT, ["coalitions", max(groups) + 1]),
             ],
             [helper.make_tensor_value_info("logit", TensorProto.FLOAT, ["rows", 1])],
         )
@@ -145,9 +156,10 @@ class Trees:
         return helper.make_model(graph, opset_imports=opsets, ir_version=8)
 
 
-def predict_forests(forests: list[lightgbm.Booster], summaries: Floats) -> Floats:
+def predict_forests(forests: list[Forest], summaries: Floats) -> Floats:
     logits = [
-        np.asarray(forest.predict(unknown_as_nan(summaries), raw_score=True, num_threads=1)) for forest in forests
+        np.asarray(forest.booster.predict(unknown_as_nan(summaries[:, forest.columns]), raw_score=True, num_threads=1))
+        for forest in forests
     ]
     mean: Floats = np.mean(logits, 0).astype(np.float32)
     return mean

@@ -14,4 +14,5 @@ def cohort():
     died = (random.random(600) < 1 / (1 + np.exp(-logits))).astype(np.float32)
     sequence = np.ones((600, 2, 4, 10), np.float32)
     sequence[..., 2:] = summary[:, :, None] + 0.1 * random.normal(size=(600, 2, 4, 8))
-    return Cohort(sequence, summary, died[:, None], died, 1, 1, [0, 0, 1, 1, 2, 2, 3, 3])
+    relevance = {"group_weights": [2, 1, 1, 1], "column_weights": [3, 1] * 4, "column_draws": [3, 1, 1, 1, 2, 1, 1, 1]}
+    return Cohort(sequence, summary, died[:, None], died, 1, 1, [0, 0, 1, 1, 2, 2, 3, 3], **relevance)

@@ -7,8 +7,8 @@ import torch
 from onnx.reference import ReferenceEvaluator
 
 from consilium_trainer.export import export_network
-from consilium_trainer.networks import MultiChannelGru
-from consilium_trainer.sequence_expert import NetworkRecipe, align, average_precision, fit_network
+from consilium_trainer.networks import AdaCare, MultiChannelGru
+from consilium_trainer.sequence_expert import NetworkRecipe, Training, align, average_precision, fit_network
 
 TRAIN, HELD = np.arange(450), np.arange(450, 600)
 RECIPE = NetworkRecipe("adacare", 8, 8, epochs=6, batch=32, learning_rate=0.02, weight_decay=0.1, column_dropout=0.1)
@@ -34,13 +34,30 @@ def test_reads_earlier_steps_and_no_neighbour(expert, cohort):
 
 
 def test_onnx_agrees_with_pytorch_on_coalitions_of_one_stay(expert, cohort, tmp_path):
-    export_network(expert, torch.tensor(cohort.sequence[:2, 0]), tmp_path / "expert.onnx")
+    groups = [0, 0, 1, 1, 2, 2, 2, 3, 4, 4]
+    export_network(expert, torch.tensor(cohort.sequence[:2, 0]), groups, tmp_path / "expert.onnx")
     model = onnx.load(tmp_path / "expert.onnx")
     assert model.ir_version <= 9
-    stay, keep = cohort.sequence[7:8, 0], 1 - np.eye(10, dtype=np.float32)[2:]
+    stay, keep = cohort.sequence[7:8, 0], 1 - np.eye(5, dtype=np.float32)[1:]
     outputs = ReferenceEvaluator(model).run(None, {"features": stay, "keep": keep})
-    for exported, original in zip(outputs, expert.predict(stay * keep[:, None]), strict=True):
+    for exported, original in zip(outputs, expert.predict(stay * keep[:, None, groups]), strict=True):
         np.testing.assert_allclose(exported, original, atol=1e-4)
+
+
+def test_adacare_states_see_no_later_step():
+    network, x = AdaCare(columns=5, filters=4, embedding=3, dropout=0), torch.randn(2, 8, 5)
+    changed = torch.cat([x[:, :4], x[:, 4:] + 1], 1)
+    torch.testing.assert_close(network.states(changed)[:, :4], network.states(x)[:, :4])
+    assert not torch.allclose(network.states(changed)[:, 4], network.states(x)[:, 4])
+
+
+def test_pretraining_learns_to_forecast_and_leaves_the_outcome_alone(cohort):
+    torch.manual_seed(0)
+    training = Training(cohort, TRAIN, replace(RECIPE, pretraining_epochs=6), np.random.default_rng(0))
+    before, heads = training.loss(HELD, labelled=False).item(), training.expert.heads.weight.clone()
+    list(training.epochs(6, 0.02, 0, labelled=False))
+    assert training.loss(HELD, labelled=False).item() < before / 2
+    assert torch.equal(training.expert.heads.weight, heads)
 
 
 def test_each_channel_is_an_ordinary_gru():
@@ -50,10 +67,10 @@ def test_each_channel_is_an_ordinary_gru():
         gru = torch.nn.GRU(1, 4, batch_first=True)
         gru.load_state_dict(
             {
-                "weight_ih_l0": network.input_weight[channel].T,
-                "weight_hh_l0": network.state_weight[channel].T,
-                "bias_ih_l0": network.input_bias[channel, 0],
-                "bias_hh_l0": network.state_bias[channel, 0],
+                "weight_ih_l0": network.input_weight[channel],
+                "weight_hh_l0": network.state_weight[channel],
+                "bias_ih_l0": network.input_bias[channel, :, 0],
+                "bias_hh_l0": network.state_bias[channel, :, 0],
             }
         )
         states.append(gru(network.mix(x[:, :, 1:])[:, :, channel, None])[1][0])

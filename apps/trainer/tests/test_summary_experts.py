@@ -16,20 +16,24 @@ def test_trees_in_onnx_agree_with_lightgbm_at_thresholds_and_where_unknown(cohor
     stays = cohort.summary[450:510, 0].copy()
     for stay, (column, threshold) in zip(stays, splits, strict=False):
         stay[column] = threshold if 1e-6 < abs(threshold) < 1e6 else 0
-    keep = (np.random.default_rng(0).random(stays.shape) > 0.2).astype(np.float32)
-    [logits] = ReferenceEvaluator(trees.to_onnx(8)).run(None, {"features": stays, "keep": keep})
-    np.testing.assert_allclose(logits[:, 0], predict_forests(forests, stays * keep), atol=1e-5)
+    keep = (np.random.default_rng(0).random((len(stays), 4)) > 0.2).astype(np.float32)
+    [logits] = ReferenceEvaluator(trees.to_onnx(cohort.summary_groups)).run(None, {"features": stays, "keep": keep})
+    np.testing.assert_allclose(
+        logits[:, 0], predict_forests(forests, stays * keep[:, cohort.summary_groups]), atol=1e-5
+    )
 
 
 def test_the_kernel_expert_follows_the_kernel_that_needs_every_row(cohort):
     x = torch.tensor(cohort.summary[:, 0])
-    alike = torch.exp(-KERNEL.bandwidth * (x[:, None] - x).square().reshape(600, 600, 4, 2).mean(3))
-    weights = torch.tensor([9.0, 2, 2, 2]).sqrt()
+    alike = torch.exp(
+        -KERNEL.bandwidth * (x[:, None] - x).square().reshape(600, 600, 4, 2) @ torch.tensor([0.75, 0.25])
+    )
+    weights = torch.tensor([2.0, 1, 1, 1])
     gram = KERNEL.amplitude * torch.exp(KERNEL.sharpness * (alike @ weights / weights.sum() - 1)) + 1
     exact = gram[450:, :450] @ newton_coefficients(
         gram[:450, :450] + NUGGET * torch.eye(450), torch.tensor(cohort.died[:450])
     )
-    collapsed = fit_kernel(cohort, TRAIN, KERNEL, 0, "cpu")(x[450:], torch.ones(1, 8))
+    collapsed = fit_kernel(cohort, TRAIN, KERNEL, 0, "cpu")(x[450:], torch.ones(1, 4))
     assert (collapsed - exact).square().mean().sqrt() < 0.1 * exact.std()
 
 
@@ -40,5 +44,6 @@ def test_the_kernel_expert_does_not_grow_with_its_cohort(cohort):
 
 def test_withholding_a_variable_from_the_kernel_expert_is_zeroing_it(cohort):
     expert, stay = fit_kernel(cohort, TRAIN, KERNEL, 0, "cpu"), torch.tensor(cohort.summary[500:501, 0])
-    keep = 1 - torch.eye(4).repeat_interleave(2, 1)
-    torch.testing.assert_close(expert(stay, keep), expert(stay * keep, torch.ones(1, 8)), atol=1e-4, rtol=0)
+    keep = 1 - torch.eye(4)
+    zeroed = stay * keep[:, cohort.summary_groups]
+    torch.testing.assert_close(expert(stay, keep), expert(zeroed, torch.ones(1, 4)), atol=1e-4, rtol=0)

@@ -9,8 +9,8 @@ import { treeShapleyValues, treesSchema } from './tree-shap';
 const RUNS = { seed: 1, numRuns: 40 };
 
 function estimate(players: number, pairs: number, game: (coalition: Uint8Array) => number) {
-  const quadrature = ShapleyQuadrature.for(players, pairs);
-  return quadrature.shapleyValues(quadrature.coalitions.map(game));
+  const quadrature = ShapleyQuadrature.for(players, 200);
+  return quadrature.shapleyValues(quadrature.coalitions(pairs).map(game));
 }
 
 describe('Shapley values by quadrature', () => {

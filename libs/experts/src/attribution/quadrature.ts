@@ -3,7 +3,7 @@ import { dot } from '../maths';
 import { type Coalition, complementOf, drawCoalitions } from './coalitions';
 import { GamePrior } from './game-prior';
 
-const CANDIDATES_FOR_EACH_PAIR = 6;
+const CANDIDATES_FOR_EACH_PAIR = 4;
 /** With fewer pairs than players, not even their own effects could be told apart. */
 const LEAST_PAIRS_FOR_EACH_PLAYER = 1.4;
 
@@ -63,8 +63,7 @@ function addScaled(sum: Float64Array, scale: number, term: Float64Array): void {
 export class ShapleyQuadrature {
   private static readonly made = new Map<string, ShapleyQuadrature>();
 
-  /** Everybody and nobody, then the other pairs. */
-  readonly coalitions: readonly Coalition[];
+  private readonly paired: readonly Coalition[];
   private readonly chosen: readonly Candidate[];
 
   static for(players: number, pairs: number): ShapleyQuadrature {
@@ -77,20 +76,29 @@ export class ShapleyQuadrature {
     private readonly players: number,
     pairs: number,
   ) {
-    this.chosen = players ? choose(players, Math.max(pairs, Math.ceil(LEAST_PAIRS_FOR_EACH_PLAYER * players))) : [];
+    this.chosen = players ? choose(players, this.enough(pairs)) : [];
     const halves = players ? this.chosen.map(({ coalition }) => coalition) : [new Uint8Array()];
-    this.coalitions = halves.flatMap((coalition) => [coalition, complementOf(coalition)]);
+    this.paired = halves.flatMap((coalition) => [coalition, complementOf(coalition)]);
+  }
+
+  /** Everybody and nobody, then the other pairs from the most telling down. A smaller budget takes the first ones. */
+  coalitions(pairs: number): readonly Coalition[] {
+    return this.paired.slice(0, 2 * this.enough(pairs));
   }
 
   /** From the game's value for each of `coalitions`. The result adds up to everybody's value less nobody's. */
   shapleyValues(values: ArrayLike<number>): Float64Array {
     const shapley = new Float64Array(this.players);
     const surprises = new Float64Array(this.chosen.length);
-    this.chosen.forEach(({ factor, shapleyCovariance }, step) => {
+    this.chosen.slice(0, values.length / 2).forEach(({ factor, shapleyCovariance }, step) => {
       const contrast = values[2 * step]! - values[2 * step + 1]!;
       surprises[step] = (contrast - dot(surprises, factor)) / factor[step]!;
       addScaled(shapley, surprises[step] / factor[step]!, shapleyCovariance);
     });
     return shapley;
+  }
+
+  private enough(pairs: number): number {
+    return Math.max(pairs, Math.ceil(LEAST_PAIRS_FOR_EACH_PLAYER * this.players));
   }
 }

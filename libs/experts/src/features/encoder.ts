@@ -5,6 +5,7 @@ import {
   LEADING_WIDTH,
   type Layout,
   PROFILE_WIDTH,
+  groupsOf,
   hasMeasuredColumn,
   sequenceColumns,
   summaryColumns,
@@ -45,11 +46,13 @@ export function stepValues(name: string, hourly: Hourly, steps: number): number[
 export class Encoder {
   readonly sequenceColumns: readonly Column[];
   readonly summaryColumns: readonly Column[];
+  readonly groups: readonly Column[];
   private readonly variables: ReadonlySet<string>;
 
   constructor(readonly layout: Layout) {
     this.sequenceColumns = sequenceColumns(layout);
     this.summaryColumns = summaryColumns(layout);
+    this.groups = groupsOf(layout);
     this.variables = new Set(variablesOf(layout));
   }
 

@@ -35,10 +35,12 @@ export interface Column {
   readonly group: string;
   /** Withholding any of these makes the column zero. */
   readonly sources: readonly string[];
+  /** What a summary column says of its series. */
+  readonly statistic?: StatisticName;
 }
 
 const own = (name: string): Column => ({ group: name, sources: [name] });
-const PROFILE_COLUMNS = [own('age'), own('sex'), ...CARE_UNITS.map(() => own('care_unit'))];
+const PROFILE_COLUMNS = [own('age'), own('sex'), ...Array<Column>(CARE_UNITS.length).fill(own('care_unit'))];
 const ELAPSED_COLUMN: Column = { group: 'elapsed', sources: [] };
 
 /** Both tensors begin with the profile and the elapsed time. */
@@ -50,19 +52,24 @@ export function hasMeasuredColumn(series: string): boolean {
   return ['lab', 'score', 'setting', 'amount'].includes(kindOf(series));
 }
 
-function columns(layout: Layout, width: (series: SeriesLayout) => number): Column[] {
+function columns(layout: Layout, each: (series: SeriesLayout) => Pick<Column, 'statistic'>[]): Column[] {
   const ofSeries = layout.series.flatMap((series) =>
-    Array<Column>(width(series)).fill({ group: series.name, sources: sourcesOf(series.name) }),
+    each(series).map(({ statistic }) => ({ group: series.name, sources: sourcesOf(series.name), statistic })),
   );
   return [...PROFILE_COLUMNS, ELAPSED_COLUMN, ...ofSeries];
 }
 
 export function sequenceColumns(layout: Layout): Column[] {
-  return columns(layout, ({ name }) => (hasMeasuredColumn(name) ? 2 : 1));
+  return columns(layout, ({ name }) => (hasMeasuredColumn(name) ? [{}, {}] : [{}]));
 }
 
 export function summaryColumns(layout: Layout): Column[] {
-  return columns(layout, ({ summaries }) => summaries.length);
+  return columns(layout, ({ summaries }) => summaries);
+}
+
+/** One column for each series or part of the profile, in the order in which the models' `keep` takes them. */
+export function groupsOf(layout: Layout): Column[] {
+  return [...new Set(columns(layout, () => [{}]))];
 }
 
 export function variablesOf(layout: Layout): string[] {

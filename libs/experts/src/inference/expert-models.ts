@@ -17,7 +17,8 @@ export const inputOf = (name: ExpertName): 'sequence' | 'summary' =>
   name === 'trees' || name === 'kernel' ? 'summary' : 'sequence';
 
 /** Pairs of coalitions for each stay, spent where they cut the blend's error most. The benchmark gives that error. */
-const COALITION_PAIRS = { adacare: 96, mcgru: 40, retain: 48, kernel: 96 };
+const COALITION_PAIRS = { adacare: 128, mcgru: 40, retain: 56, kernel: 128 };
+const MOST_PAIRS = Math.max(...Object.values(COALITION_PAIRS));
 
 type Tensors = Pick<EncodedStay, 'sequence' | 'summary'>;
 
@@ -28,7 +29,7 @@ export interface Explanation {
   readonly embedding: Float32Array;
 }
 
-/** The ONNX files in one folder. Each takes `features` and multiplies them by `keep`; either may have one row. */
+/** The ONNX files in one folder. Each takes `features`, and `keep` to say which groups count; either may have one row. */
 export class ExpertModels {
   private trees?: Trees;
 
@@ -39,17 +40,16 @@ export class ExpertModels {
   ) {}
 
   async logOdds(name: ExpertName, stays: readonly Tensors[]): Promise<Float32Array> {
-    const keep = new Float32Array(this.columnsOf(name).length).fill(1);
+    const keep = new Float32Array(this.encoder.groups.length).fill(1);
     return (await this.run(name, stays, keep)).logOdds;
   }
 
   /** Only variables that were measured are players. */
   async explain(name: ExpertName, stay: EncodedStay): Promise<Explanation> {
     if (name === 'trees') return this.explainTrees(stay);
-    const columns = this.columnsOf(name);
-    const players = playersByMagnitude(columns, stay.read, stay[inputOf(name)]);
-    const quadrature = ShapleyQuadrature.for(players.length, COALITION_PAIRS[name]);
-    const keep = keptColumns(ownersOf(columns, players), quadrature.coalitions);
+    const players = playersByMagnitude(this.columnsOf(name), stay.read, stay[inputOf(name)]);
+    const quadrature = ShapleyQuadrature.for(players.length, MOST_PAIRS);
+    const keep = keptColumns(ownersOf(this.encoder.groups, players), quadrature.coalitions(COALITION_PAIRS[name]));
     const { logOdds, embedding } = await this.run(name, [stay], keep);
     const ranked = quadrature.shapleyValues(logOdds);
     const shapley = Float64Array.from(stay.read, (player) => ranked[players.indexOf(player)]!);
@@ -76,13 +76,14 @@ export class ExpertModels {
   ): Promise<{ logOdds: Float32Array; embedding: Float32Array }> {
     const input = inputOf(name);
     const width = this.columnsOf(name).length;
+    const groups = this.encoder.groups.length;
     const steps = input === 'sequence' ? [this.encoder.layout.steps] : [];
     const size = width * (steps[0] ?? 1);
     const features = new Float32Array(stays.length * size);
     stays.forEach((stay, index) => features.set(stay[input], index * size));
     const { logit, embedding } = await this.pool.run(join(this.folder, modelFile(name)), {
       features: { dims: [stays.length, ...steps, width], data: features },
-      keep: { dims: [keep.length / width, width], data: keep },
+      keep: { dims: [keep.length / groups, groups], data: keep },
     });
     return {
       logOdds: logit!.data as Float32Array,

@@ -6,10 +6,11 @@ import { seededRandom } from '#engine';
 import { readJson } from '../bundle/json-file';
 import type { Chart } from '../features/chart';
 import type { Encoder } from '../features/encoder';
-import { PROFILE_WIDTH } from '../features/layout';
+import { type Column, PROFILE_WIDTH } from '../features/layout';
 import { probesFor } from '../inference/probes';
 import { JobFolder, type TrainingContext } from './job-folder';
 import type { Recipe } from './recipes';
+import { relevanceOf } from './relevance';
 import type { ViewMaker } from './views';
 
 export type Device = 'auto' | 'cpu' | 'cuda';
@@ -59,7 +60,7 @@ export async function fitModels(
     job.append('probe-sequence', sequenceShape, sequence);
     job.append('probe-summary', summaryShape, summary);
   }
-  const groups = [...new Set(encoder.summaryColumns.map(({ group }) => group))];
+  const groupOf = (column: Column): number => encoder.groups.findIndex(({ group }) => group === column.group);
   job.finish({
     seed,
     device,
@@ -67,7 +68,9 @@ export async function fitModels(
     folds,
     completeViews: recipe.views?.complete ?? 1,
     profileWidth: PROFILE_WIDTH,
-    summaryGroups: encoder.summaryColumns.map(({ group }) => groups.indexOf(group)),
+    sequenceGroups: encoder.sequenceColumns.map(groupOf),
+    summaryGroups: encoder.summaryColumns.map(groupOf),
+    ...relevanceOf(encoder),
     experts: Object.fromEntries(Object.entries(recipe.experts).map(([name, { settings }]) => [name, settings])),
   });
 

@@ -29,19 +29,19 @@ const narrow = {
   batch: 64,
   learningRate: 0.004,
   weightDecay: 0.2,
-  columnDropout: 0.2,
+  columnDropout: 0.3,
   partialShare: 0.25,
   auxiliaryWeight: 2,
 };
 
 const trees = {
   forests: 5,
-  rounds: 1100,
+  rounds: 900,
   learningRate: 0.03,
-  leaves: 7,
-  rowsPerLeaf: 30,
-  featureFraction: 0.1,
-  partialWeight: 0.5,
+  leaves: 10,
+  rowsPerLeaf: 20,
+  featureFraction: 0.2,
+  partialWeight: 0.35,
 };
 
 /** Chosen by cross-validation on PhysioNet 2012 set A. */
@@ -54,11 +54,14 @@ const standard: Recipe = {
   folds: 5,
   shares: { test: 0.1, fusion: 0 },
   experts: {
-    adacare: { weight: 0.15, settings: { ...narrow, width: 16, embedding: 48, dropout: 0.3 } },
-    mcgru: { weight: 0.03, settings: { ...narrow, width: 36, embedding: 32 } },
-    retain: { weight: 0.08, settings: { ...narrow, width: 32, embedding: 32, weightDecay: 0.6 } },
-    trees: { weight: 0.37, settings: trees },
-    kernel: { weight: 0.37, settings: { bandwidth: 0.25, sharpness: 4, amplitude: 8 } },
+    adacare: {
+      weight: 0.13,
+      settings: { ...narrow, width: 16, embedding: 48, dropout: 0.3, pretrainingEpochs: 10, epochs: 8 },
+    },
+    mcgru: { weight: 0.02, settings: { ...narrow, width: 36, embedding: 32, columnDropout: 0.2 } },
+    retain: { weight: 0.05, settings: { ...narrow, width: 32, embedding: 32, weightDecay: 0.6 } },
+    trees: { weight: 0.32, settings: trees },
+    kernel: { weight: 0.48, settings: { bandwidth: 0.25, sharpness: 4.5, amplitude: 8 } },
   },
 };
 
@@ -71,7 +74,11 @@ const quick: Recipe = {
   experts: Object.fromEntries(
     Object.entries(standard.experts).map(([name, { weight, settings }]) => {
       const lighter: Record<string, number> =
-        name === 'trees' ? { forests: 1, rounds: 300, learningRate: 0.08 } : name === 'kernel' ? {} : { epochs: 4 };
+        name === 'trees'
+          ? { forests: 1, rounds: 300, learningRate: 0.08 }
+          : name === 'kernel'
+            ? {}
+            : { epochs: 4, pretrainingEpochs: 0 };
       return [name, { weight, settings: { ...settings, ...lighter } }];
     }),
   ),
