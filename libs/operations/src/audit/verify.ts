@@ -1,10 +1,12 @@
-import { DELIBERATION_REVIEWED, mapConcurrently, NotFoundError, type Deliberation } from '#engine';
-import { checkCheckpoints, eventOf, keptCheckpoint, type EventLog, type Link, type ListRow } from '#event-log';
+import { availableParallelism } from 'node:os';
+import { mapConcurrently, NotFoundError } from '#engine';
+import { checkCheckpoints, keptCheckpoint, type EventLog, type Link, type ListRow } from '#event-log';
 import type { Platform } from '../platform';
-import { projectionOf } from '../runtime/streams';
 import { keyringOf } from './sealer';
 import { Tally, type Problem, type VerifyReport } from './verdict';
-import { verifyStream, type StreamCheck } from './verify-stream';
+import { verifyStored, type StoredStream } from './verify-stored';
+import type { StreamCheck } from './verify-stream';
+import { VerifyThread } from './verify-thread';
 
 export interface VerifyOptions {
   /** Default: every stream. */
@@ -17,8 +19,10 @@ export interface VerifyOptions {
 }
 
 const PAGE_SIZE = 32;
-/** One page is read while the one before is derived. */
-const PAGES_AT_ONCE = 2;
+/** Pages are read while earlier ones are derived, here and on the second thread. */
+const PAGES_AT_ONCE = 4;
+/** A small log is verified sooner than a thread starts. */
+const PAGES_BEFORE_THREAD = 8;
 
 /** Proves the stored record: each chain, each derivation, and the signed checkpoints. */
 export async function verifyLog(platform: Platform, options: VerifyOptions): Promise<VerifyReport> {
@@ -34,11 +38,8 @@ export async function verifyLog(platform: Platform, options: VerifyOptions): Pro
   };
   const ids = options.ids && new Set(options.ids);
 
-  const absent: string[] = [];
   const pages = ids ? pagesOf([...ids]) : log.reader.ids(PAGE_SIZE);
-  for await (const count of mapConcurrently(pages, PAGES_AT_ONCE, (page) => verifyPage(log, page, check, absent))) {
-    options.onProgress?.(count);
-  }
+  const absent = await verifyPages(log, pages, check, (count) => options.onProgress?.(count));
 
   const signed = await checkCheckpoints(log.dataSource, {
     ids,
@@ -62,26 +63,46 @@ export async function verifyLog(platform: Platform, options: VerifyOptions): Pro
   return tally.report(signed);
 }
 
-async function verifyPage(
-  log: EventLog,
-  ids: readonly string[],
-  check: StreamCheck,
-  absent: string[],
-): Promise<number> {
+async function readPage(log: EventLog, ids: readonly string[]): Promise<StoredStream[]> {
   // Rows first: a stream that grows meanwhile is then longer than its row says, and never shorter.
   const rows = new Map((await log.directory.rows(ids)).map((row) => [row.deliberationId, row]));
-  const streams = await Promise.all(ids.map((id) => log.reader.read(id)));
-  for (const [index, id] of ids.entries()) {
-    const [links = [], row] = [streams[index], rows.get(id)];
-    if (!row && links.length === 0) {
-      absent.push(id);
-      continue;
+  return Promise.all(ids.map(async (id) => ({ id, links: await log.reader.read(id), row: rows.get(id) })));
+}
+
+/** Counts each stream's verdict, and returns the ids of which the log holds nothing. */
+async function verifyPages(
+  log: EventLog,
+  pages: Iterable<string[]> | AsyncIterable<string[]>,
+  check: StreamCheck,
+  onProgress: (streams: number) => void,
+): Promise<string[]> {
+  const absent: string[] = [];
+  let thread: VerifyThread | undefined;
+  let pagesRead = 0;
+  const verifyPage = async (ids: readonly string[]): Promise<number> => {
+    const streams = await readPage(log, ids);
+    if (++pagesRead === PAGES_BEFORE_THREAD && !check.deep && availableParallelism() > 1) {
+      thread = new VerifyThread((digests) => log.artifacts.bodies(digests));
     }
-    const finalCheck = (deliberation: Deliberation): string | undefined => row && compareRow(row, deliberation, links);
-    const verdict = await verifyStream(id, links, { ...check, finalCheck });
-    check.tally.count(typeof verdict === 'string' ? ((await compareHead(log, id, row, links)) ?? verdict) : verdict);
+    const proven = thread?.hasRoom ? await thread.prove(streams) : [];
+    for (const [index, stream] of streams.entries()) {
+      const { id, row, links } = stream;
+      if (!row && links.length === 0) {
+        absent.push(id);
+        continue;
+      }
+      if (proven[index]) check.tally.events += links.length;
+      const verdict = proven[index] ? 'derived' : await verifyStored(stream, check);
+      check.tally.count(typeof verdict === 'string' ? ((await compareHead(log, id, row, links)) ?? verdict) : verdict);
+    }
+    return ids.length;
+  };
+  try {
+    for await (const count of mapConcurrently(pages, PAGES_AT_ONCE, verifyPage)) onProgress(count);
+    return absent;
+  } finally {
+    await thread?.close();
   }
-  return ids.length;
 }
 
 async function compareHead(
@@ -104,18 +125,6 @@ async function compareHead(
     sequence: listed + 1,
     difference: `the list knows ${listed} of the stream's ${links.length} events`,
   };
-}
-
-/** Lists are read from the projection, so an altered row would mislead as much as an altered event. */
-function compareRow(row: ListRow, after: Deliberation, links: readonly Link[]): string | undefined {
-  if (row.events !== after.sequence) return undefined;
-  const { workflow, forkOf, subject } = after.opening;
-  const reviews = links.filter(({ type }) => type === DELIBERATION_REVIEWED).map(eventOf);
-  const { status, review, summary } = projectionOf({ after, events: reviews });
-  const { caseId, patientId } = subject;
-  const derived = { workflow, forkOf, caseId, patientId, status, review, risk: summary.risk, dissent: summary.dissent };
-  const field = (Object.keys(derived) as (keyof typeof derived)[]).find((name) => row[name] !== derived[name]);
-  return field && `the list shows ${field} ${row[field]}, but the events give ${derived[field]}`;
 }
 
 function* pagesOf(ids: readonly string[]): Generator<string[]> {

@@ -1,0 +1,29 @@
+import { DELIBERATION_REVIEWED, type Deliberation } from '#engine';
+import { eventOf, type Link, type ListRow } from '#event-log';
+import { projectionOf } from '../runtime/streams';
+import type { StreamVerdict } from './verdict';
+import { verifyStream, type StreamCheck } from './verify-stream';
+
+/** What the log holds under one id. Either part may have been removed. */
+export interface StoredStream {
+  readonly id: string;
+  readonly links: readonly Link[];
+  readonly row?: ListRow;
+}
+
+/** Checks a stream's events, and its row in the list against them. */
+export function verifyStored({ id, links, row }: StoredStream, check: StreamCheck): Promise<StreamVerdict> {
+  return verifyStream(id, links, { ...check, finalCheck: (after) => row && compareRow(row, after, links) });
+}
+
+/** Lists are read from the projection, so an altered row would mislead as much as an altered event. */
+function compareRow(row: ListRow, after: Deliberation, links: readonly Link[]): string | undefined {
+  if (row.events !== after.sequence) return undefined;
+  const { workflow, forkOf, subject } = after.opening;
+  const reviews = links.filter(({ type }) => type === DELIBERATION_REVIEWED).map(eventOf);
+  const { status, review, summary } = projectionOf({ after, events: reviews });
+  const { caseId, patientId } = subject;
+  const derived = { workflow, forkOf, caseId, patientId, status, review, risk: summary.risk, dissent: summary.dissent };
+  const field = (Object.keys(derived) as (keyof typeof derived)[]).find((name) => row[name] !== derived[name]);
+  return field && `the list shows ${field} ${row[field]}, but the events give ${derived[field]}`;
+}
