@@ -23,6 +23,8 @@ export interface MortalityState {
   readonly panel: string;
   /** What the panel votes on, the lowest first. */
   readonly bands: readonly Band[];
+  /** The bundle's bands, in which the risk is reported whatever the panel votes on. */
+  readonly riskBands: readonly Band[];
   readonly evidence?: Evidence;
   readonly assignment?: Assignment;
   /** By seat. */
@@ -53,7 +55,8 @@ export function isConcluded(state: MortalityState): state is Concluded {
 export function start(stay: ClinicalCase, pins: Pinned): MortalityState {
   const pinned = pins as MortalityPins;
   const panel = pinned.models?.panel ?? RULES_PANEL;
-  return { case: stay, pinned, panel, bands: votingBands(pinned), retrievals: [], opinions: [], residuals: [] };
+  const [bands, riskBands] = [votingBands(pinned), pinned.bundle.bands];
+  return { case: stay, pinned, panel, bands, riskBands, retrievals: [], opinions: [], residuals: [] };
 }
 
 export function evolve(state: MortalityState, event: MortalityEvent): MortalityState {

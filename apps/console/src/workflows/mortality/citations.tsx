@@ -1,20 +1,21 @@
 import type { VNode } from 'preact';
-import type { Finding, MortalityState, Retrieval } from '#mortality';
+import type { Finding, Retrieval } from '#mortality';
 import { Series } from '../../charts/series';
 import { PassageDialog } from '../../deliberation/passage';
 import { formatValue } from '../../format';
 import { Dialog, Facts } from '../../ui/elements';
 import { seriesOf } from './measurements';
+import type { ServedState } from './state';
 
 export type Cited = { readonly finding: Finding } | { readonly passage: Retrieval['passages'][number] };
 
 export interface CitingProps {
-  readonly state: MortalityState;
+  readonly state: ServedState;
   onCite(cited: Cited): void;
 }
 
 /** Two doctors may have seen different excerpts of one passage, so a seat's own comes first. */
-function resolve(state: MortalityState, id: string, seat?: number): Cited | undefined {
+function resolve(state: ServedState, id: string, seat?: number): Cited | undefined {
   const finding = state.evidence?.findings.find((each) => each.id === id);
   if (finding) return { finding };
   const retrievals = [...state.retrievals.filter((each) => each.seat === seat), ...state.retrievals];
@@ -82,7 +83,7 @@ export function CitationDialog({
   onClose,
 }: {
   cited: Cited;
-  state: MortalityState;
+  state: ServedState;
   onClose(): void;
 }): VNode {
   if ('passage' in cited) return <PassageDialog passage={cited.passage} onClose={onClose} />;

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { MortalityState } from '#mortality';
 import { TokensCard } from '../../deliberation/tokens';
 import { Notice } from '../../ui/elements';
 import type { WorkflowViewProps } from '../view';
@@ -11,9 +10,10 @@ import { PanelCard, ResidualCard } from './panel';
 import { ReportCard } from './report';
 import { RiskCard } from './risk';
 import { RoutingCard } from './routing';
+import type { ServedState } from './state';
 
 export function MortalityView({ snapshot, events }: WorkflowViewProps): VNode {
-  const state = snapshot.state as MortalityState;
+  const state = snapshot.state as ServedState;
   const [cited, setCited] = useState<Cited>();
   const unowned = state.evidence?.findings.filter(({ id }) => state.assignment?.unowned.includes(id)) ?? [];
   const warnings = state.prediction?.warnings ?? state.case.warnings;

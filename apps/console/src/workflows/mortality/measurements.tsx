@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { referenceRange, VARIABLES } from '#ehr/catalogue';
-import type { MortalityState } from '#mortality';
 import { Series, type SeriesProps } from '../../charts/series';
 import { Card } from '../../ui/elements';
+import type { ServedState } from './state';
 
 const FIRST_SHOWN = 10;
 const AXIS_HOURS = 48;
 
 /** What the panel cited comes first, then the other findings by severity, then the rest. */
-export function seriesOf({ case: stay, evidence, opinions }: MortalityState): (SeriesProps & { name: string })[] {
+export function seriesOf({ case: stay, evidence, opinions }: ServedState): (SeriesProps & { name: string })[] {
   const citedIds = new Set(opinions.flatMap(({ citations }) => citations));
   const findings = evidence?.findings ?? [];
   const cited = findings.filter(({ id }) => citedIds.has(id));
@@ -35,7 +35,7 @@ export function seriesOf({ case: stay, evidence, opinions }: MortalityState): (S
     .sort((a, b) => rank(a.name) - rank(b.name));
 }
 
-export function MeasurementsCard({ state }: { state: MortalityState }): VNode {
+export function MeasurementsCard({ state }: { state: ServedState }): VNode {
   const [all, setAll] = useState(false);
   const series = seriesOf(state);
   const key = (

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { MortalityState, Opinion, Residual } from '#mortality';
+import type { Opinion, Residual } from '#mortality';
 import { Bars } from '../../charts/bars';
 import { formatRisk, sentenceCase } from '../../format';
 import { Badge, Card, Table } from '../../ui/elements';
 import { NotYet } from '../../ui/states';
 import { Citations, type CitingProps, CitingText } from './citations';
 import { bandTone, expertName } from './risk';
+import type { ServedState } from './state';
 
 const CONFIDENCE = ['hesitant', 'moderately sure', 'firm'];
 
@@ -117,7 +118,7 @@ export function PanelCard({ state, onCite }: CitingProps): VNode {
   );
 }
 
-export function ResidualCard({ state: { residuals, assignment } }: { state: MortalityState }): VNode | null {
+export function ResidualCard({ state: { residuals, assignment } }: { state: ServedState }): VNode | null {
   if (assignment?.seats.length === 0) return null;
   const stop = residuals.at(-1)?.stop;
   const bars = residuals.map(({ round, agreement, dissenters }) => ({

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import type { Band, MortalityState } from '#mortality';
+import type { Band } from '#mortality';
 import { formatRisk, formatValue, sentenceCase } from '../../format';
 import { Badge, Card, Facts, type Tone } from '../../ui/elements';
 import { NotYet } from '../../ui/states';
+import type { ServedState } from './state';
 
 const SOURCES = {
   experts: 'From the expert models alone: the panel did not influence this number.',
@@ -21,10 +22,8 @@ export function bandTone(bands: readonly Band[], name: string | null): Tone {
   return index === 0 ? 'good' : 'warn';
 }
 
-export function RiskCard({ state }: { state: MortalityState }): VNode {
-  const { evidence, prediction } = state;
-  // Not those that the panel votes on, which are two under the paper's prompts.
-  const { bands } = state.pinned.bundle;
+export function RiskCard({ state }: { state: ServedState }): VNode {
+  const { evidence, prediction, riskBands: bands } = state;
   const { age, sex, careUnit } = state.case.profile;
   const patient = [
     age !== undefined && `${formatValue(age)} years`,
