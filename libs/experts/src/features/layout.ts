@@ -40,7 +40,7 @@ export interface Column {
 }
 
 const own = (name: string): Column => ({ group: name, sources: [name] });
-const PROFILE_COLUMNS = [own('age'), own('sex'), ...Array<Column>(CARE_UNITS.length).fill(own('care_unit'))];
+const PROFILE_COLUMNS = [own('age'), own('sex'), ...CARE_UNITS.map(() => own('care_unit'))];
 const ELAPSED_COLUMN: Column = { group: 'elapsed', sources: [] };
 
 /** Both tensors begin with the profile and the elapsed time. */
@@ -69,7 +69,8 @@ export function summaryColumns(layout: Layout): Column[] {
 
 /** One column for each series or part of the profile, in the order in which the models' `keep` takes them. */
 export function groupsOf(layout: Layout): Column[] {
-  return [...new Set(columns(layout, () => [{}]))];
+  const byName = new Map(sequenceColumns(layout).map((column) => [column.group, column]));
+  return [...byName.values()];
 }
 
 export function variablesOf(layout: Layout): string[] {
