@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withoutUndefined } from '#engine';
 import { tuningSchema, variantSchema, type Variant } from './variant';
 
 export const optionsSchema = tuningSchema.extend({
@@ -10,6 +11,5 @@ export const optionsSchema = tuningSchema.extend({
 export type DiagnosisOptions = z.infer<typeof optionsSchema>;
 
 export function tuned(variant: Variant, { variant: _name, graph: _graph, ...tuning }: DiagnosisOptions): Variant {
-  const given = Object.entries(tuning).filter(([, value]) => value !== undefined);
-  return { ...variant, ...Object.fromEntries(given), agentModels: { ...variant.agentModels, ...tuning.agentModels } };
+  return { ...variant, ...withoutUndefined(tuning), agentModels: { ...variant.agentModels, ...tuning.agentModels } };
 }

@@ -6,3 +6,4 @@ export { DISCLAIMER } from './disclaimer';
 export { type Draft, draftSchema, HOUR_MS, mergeDrafts, warningsOf } from './draft';
 export { type InputSettings, inputSettingsSchema } from './settings';
 export type * from './variable';
+export { plural } from './notes';

@@ -1,4 +1,4 @@
-import { DISCLAIMER } from '#ehr/pure';
+import { DISCLAIMER, plural } from '#ehr/pure';
 import { printable } from '#engine';
 import type { DeliberationView } from '../views';
 import type { Trigger } from './events';
@@ -18,7 +18,7 @@ export function stayReport({ state }: DeliberationView<StayState>): string {
   const { assessed } = state;
   const tenths = (value: number): string => value.toFixed(1);
   return [
-    `Live stay ${state.input.caseId}: ${stay}, ${fragments} fragment${fragments === 1 ? '' : 's'}${hour === undefined ? '' : `, up to hour ${tenths(hour)}`}`,
+    `Live stay ${state.input.caseId}: ${stay}, ${plural(fragments, 'fragment')}${hour === undefined ? '' : `, up to hour ${tenths(hour)}`}`,
     ...(assessed
       ? [`Experts' risk at hour ${tenths(assessed.hour)}: ${tenths(assessed.risk * 100)}% (${assessed.band})`]
       : []),

@@ -1,3 +1,4 @@
+import { plural } from '#ehr/pure';
 import {
   bandAt,
   bandText,
@@ -110,7 +111,7 @@ function writePanel(page: ReportPage, state: Sitting): void {
     page.heading(`Panel (${panel}): no verdict yet`);
     return page.write(assignment.seats.map(({ title }) => title).join(', '));
   }
-  const when = last.round === 0 ? 'first opinions' : `${last.round} round${last.round === 1 ? '' : 's'} of revision`;
+  const when = last.round === 0 ? 'first opinions' : `${plural(last.round, 'round')} of revision`;
   page.heading(`Panel (${panel}): ${last.verdict} risk, ${last.consensus} consensus`);
   page.write(last.stop ? `After ${when}, ${ENDINGS[last.stop]}.` : `Still deliberating, after ${when}.`);
   if (state.pinned.models) page.write(`Leader: ${last.report}`);
