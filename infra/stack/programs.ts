@@ -122,10 +122,10 @@ export async function elasticsearchHome(): Promise<string> {
   return join(root, name);
 }
 
-/** Debian's package is only unpacked, because installing it would start a server. */
-async function prometheus(): Promise<string> {
+/** Holds `prometheus` and `promtool`. Debian's package is only unpacked, because installing it would start a server. */
+export async function prometheusFolder(): Promise<string> {
   const present = copiesOf('promtool')[0];
-  if (present) return present;
+  if (present) return dirname(present);
   const root = await unpackOnce('prometheus', async (folder) => {
     if (isRoot) await run('apt-get', ['update']);
     const listed = await run('apt-cache', ['depends', 'prometheus']);
@@ -134,15 +134,13 @@ async function prometheus(): Promise<string> {
     });
     for (const archive of childrenOf(folder)) await run('dpkg', ['-x', archive, folder]);
   });
-  return join(root, 'usr', 'bin', 'promtool');
+  return join(root, 'usr', 'bin');
 }
 
-/** A PATH on which the tests find kcat, Prometheus, promtool and docker-compose. */
-export async function pathWithTestTools(): Promise<string> {
-  const tools = [
-    await findOrInstall('kcat', { debian: 'kcat' }),
-    await prometheus(),
-    await findOrInstall('docker-compose', { conda: 'docker-compose', debian: 'docker-compose' }),
-  ];
-  return [process.env.PATH, ...tools.map((tool) => dirname(tool))].join(delimiter);
+export function kcat(): Promise<string> {
+  return findOrInstall('kcat', { debian: 'kcat' });
+}
+
+export function dockerCompose(): Promise<string> {
+  return findOrInstall('docker-compose', { conda: 'docker-compose', debian: 'docker-compose' });
 }

@@ -4,7 +4,7 @@ import { serviceLayouts } from '#operations/resources/bus-layout';
 import { workflows } from '#operations/workflows/registry';
 import { projectRoot } from '#test/project-root';
 import { composeService } from '#test/stack-compose';
-import { ELASTICSEARCH_VERSION, KAFKA_VERSION } from '../../infra/stack/programs';
+import { dockerCompose, ELASTICSEARCH_VERSION, KAFKA_VERSION } from '../../infra/stack/programs';
 import { run } from '../../infra/stack/host';
 
 // No container is started here. services.spec.ts runs what `composeService` reads, and this shows that compose reads the same.
@@ -15,7 +15,7 @@ describe('docker-compose.yml, as docker-compose reads it', () => {
   beforeAll(async () => {
     const args = ['--env-file', '/dev/null', '--profile', 'demo', 'config', '--format', 'json'];
     const env = { PATH: process.env.PATH, HOME: process.env.HOME };
-    ({ services } = JSON.parse(await run('docker-compose', args, { cwd: projectRoot, env })));
+    ({ services } = JSON.parse(await run(await dockerCompose(), args, { cwd: projectRoot, env })));
   });
 
   it('gives each service the command and the environment that the stack tests run it with', () => {

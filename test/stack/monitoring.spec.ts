@@ -8,6 +8,7 @@ import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model'
 import { eventually } from '#test/stack';
 import { Deployment } from '#test/stack-deployment';
 import { freePort, run } from '../../infra/stack/host';
+import { prometheusFolder } from '../../infra/stack/programs';
 
 jest.setTimeout(600_000);
 
@@ -27,9 +28,10 @@ const panelQueries = readdirSync(join(projectRoot, 'infra/grafana/dashboards')).
 
 describe('the rules', () => {
   it('are valid, and pass their tests', async () => {
-    expect(await run('promtool', ['check', 'config', 'prometheus.yml'], { cwd: rules })).toContain('rules found');
+    const promtool = async (...args) => run(join(await prometheusFolder(), 'promtool'), args, { cwd: rules });
+    expect(await promtool('check', 'config', 'prometheus.yml')).toContain('rules found');
     const tests = config.rule_files.map((file) => file.replace('.yml', '.test.yml'));
-    expect(await run('promtool', ['test', 'rules', ...tests], { cwd: rules })).toContain('SUCCESS');
+    expect(await promtool('test', 'rules', ...tests)).toContain('SUCCESS');
   });
 
   it('each have a test, and say what to do', () => {
@@ -63,6 +65,9 @@ describe('Prometheus, scraping real services', () => {
   const reaches = (expression, least) =>
     eventually(`${expression} to reach ${least}`, async () => (await values(expression))[0] >= least);
 
+  /** Each service is scraped at its own moment, so a fresh figure of one says nothing about another's. */
+  const everyServiceScraped = () => reaches('min(timestamp(up))', Date.now() / 1000);
+
   async function startPrometheus(): Promise<void> {
     const targets = deployment.services.map(({ name, url }) => ({
       targets: [new URL(url).host],
@@ -81,7 +86,7 @@ describe('Prometheus, scraping real services', () => {
       `--storage.tsdb.path=${join(deployment.dir, 'tsdb')}`,
       `--web.listen-address=${address}`,
     ];
-    prometheus = spawn('prometheus', args, { stdio: 'ignore' });
+    prometheus = spawn(join(await prometheusFolder(), 'prometheus'), args, { stdio: 'ignore' });
     await reaches('sum(up)', targets.length);
   }
 
@@ -110,6 +115,7 @@ describe('Prometheus, scraping real services', () => {
       'the calls to end',
       async () => (await values('sum(consilium_llm_slots_in_use + consilium_llm_calls_waiting)'))[0] === 0,
     );
+    await everyServiceScraped();
   }
 
   beforeAll(async () => {

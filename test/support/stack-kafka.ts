@@ -1,6 +1,7 @@
 // Kafka as others see it: through kcat, a client that shares no code with ours.
 import { execFile } from 'node:child_process';
 import { Kafka, logLevel, type Admin } from 'kafkajs';
+import { kcat } from '../../infra/stack/programs';
 import { servers } from './stack';
 
 export function runWithInput(program: string, args: readonly string[], input: string | Buffer = ''): Promise<string> {
@@ -15,7 +16,7 @@ export function runWithInput(program: string, args: readonly string[], input: st
 /** Sends one message a line. */
 export async function produce(topic: string, lines: readonly string[], ...flags: string[]): Promise<void> {
   const args = ['-b', servers.kafkaBrokers, '-P', '-t', topic, '-X', 'message.max.bytes=20000000', ...flags];
-  await runWithInput('kcat', args, lines.map((line) => `${line}\n`).join(''));
+  await runWithInput(await kcat(), args, lines.map((line) => `${line}\n`).join(''));
 }
 
 export interface Consumed {
@@ -27,7 +28,7 @@ export interface Consumed {
 /** Everything that the topic holds now. */
 export async function consume(topic: string): Promise<Consumed[]> {
   const args = ['-b', servers.kafkaBrokers, '-C', '-t', topic, '-e', '-q', '-J', '-X', 'fetch.wait.max.ms=50'];
-  const lines = (await runWithInput('kcat', args)).split('\n').filter(Boolean);
+  const lines = (await runWithInput(await kcat(), args)).split('\n').filter(Boolean);
   return lines.map((line) => {
     const { key, payload, headers = [] } = JSON.parse(line);
     const pairs = headers.flatMap((name: string, index: number) => (index % 2 ? [] : [[name, headers[index + 1]]]));

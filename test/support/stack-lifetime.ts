@@ -1,5 +1,5 @@
 import { LocalStack } from '../../infra/stack/local-stack';
-import { pathWithTestTools } from '../../infra/stack/programs';
+import { dockerCompose, kcat, prometheusFolder } from '../../infra/stack/programs';
 
 /** The body of a script: starts new servers, runs the job with the TEST_ variables set, and removes the servers. */
 export function withThrowawayStack(name: string, job: (stack: LocalStack) => Promise<boolean>): void {
@@ -13,7 +13,8 @@ export function withThrowawayStack(name: string, job: (stack: LocalStack) => Pro
     // An earlier run may have been killed before it could clear up.
     await destroy();
     try {
-      process.env.PATH = await pathWithTestTools();
+      // Fetched now, so that no download counts against a test's time limit.
+      for (const fetchTool of [kcat, prometheusFolder, dockerCompose]) await fetchTool();
       const stack = await LocalStack.findOrCreate(folder);
       console.error('Starting PostgreSQL, Kafka and Elasticsearch...');
       await stack.up();
