@@ -24,6 +24,11 @@ export function chosen(metric: string, ...matchers: string[]): string {
   return `${metric}{${['workflow=~"$workflow"', ...matchers].join(', ')}}`;
 }
 
+/** For a figure over all workflows. A live stay completes at each look at its band, which is no result. */
+export function results(metric: string): string {
+  return chosen(metric, 'workflow!="stay"');
+}
+
 function sum(expression: string, by: string): string {
   return by ? `sum by (${by}) (${expression})` : `sum(${expression})`;
 }

@@ -1,9 +1,9 @@
-import { chosen, mean, orZero, perSecond, quantile, total, type Dashboard } from './panel';
+import { chosen, mean, orZero, perSecond, quantile, results, total, type Dashboard } from './panel';
 
 const firstAnswers = chosen('consilium_llm_answers_total', 'attempt="first"');
 const validFirstAnswers = chosen('consilium_llm_answers_total', 'attempt="first"', 'outcome="valid"');
 const panels = chosen('consilium_consensus_total');
-const risk = chosen('consilium_risk_bucket');
+const risk = results('consilium_risk_bucket');
 const rounds = 'consilium_deliberation_rounds';
 
 export const quality: Dashboard = {
@@ -32,7 +32,7 @@ export const quality: Dashboard = {
         title: 'Mean risk',
         description: 'Compare it with the mortality that you observe.',
         unit: 'percentunit',
-        queries: { risk: `${total(chosen('consilium_risk_sum'))} / ${total(chosen('consilium_risk_count'))}` },
+        queries: { risk: `${total(results('consilium_risk_sum'))} / ${total(results('consilium_risk_count'))}` },
       },
       {
         kind: 'stat',

@@ -1,4 +1,4 @@
-import { chosen, orZero, perMinute, perSecond, quantile, total, type Dashboard } from './panel';
+import { chosen, orZero, perMinute, perSecond, quantile, results, total, type Dashboard } from './panel';
 
 const received = chosen('consilium_cases_received_total');
 const completed = chosen('consilium_cases_completed_total');
@@ -17,7 +17,7 @@ export const throughput: Dashboard = {
         title: 'Completed per minute',
         description: 'Deliberations that reached a result.',
         unit: 'short',
-        queries: { completed: perMinute(completed) },
+        queries: { completed: perMinute(results('consilium_cases_completed_total')) },
       },
       {
         kind: 'stat',

@@ -1,10 +1,10 @@
-import { chosen, orZero, perMinute, perSecond, quantile, total, type Dashboard } from './panel';
+import { chosen, orZero, perMinute, perSecond, quantile, results, total, type Dashboard } from './panel';
 
 const tokens = chosen('consilium_llm_tokens_total');
 const promptTokens = chosen('consilium_llm_tokens_total', 'type="prompt"');
 const cached = chosen('consilium_llm_cached_tokens_total');
 const cost = chosen('consilium_llm_cost_total');
-const completed = chosen('consilium_cases_completed_total');
+const completed = results('consilium_cases_completed_total');
 const latency = 'gen_ai_client_operation_duration_seconds_bucket';
 
 export const tokensAndCost: Dashboard = {

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { WITHOUT_ENCODER } from '#test/cli';
+import { scratchFolder } from '#test/data-folder';
 import { projectRoot } from '#test/project-root';
 import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
 import { eventually } from '#test/stack';
@@ -26,9 +27,14 @@ const panelQueries = readdirSync(join(projectRoot, 'infra/grafana/dashboards')).
   ),
 );
 
+const promtool = async (...args) => run(join(await prometheusFolder(), 'promtool'), args, { cwd: rules });
+/** With Grafana's variables filled in. */
+const asPromql = (expression: string) =>
+  expression.replaceAll('$workflow', '.*').replace(/\$__(rate_interval|range)/g, '30m');
+const queryOf = (name: string) => panelQueries.find(({ title }) => title === name).expr;
+
 describe('the rules', () => {
   it('are valid, and pass their tests', async () => {
-    const promtool = async (...args) => run(join(await prometheusFolder(), 'promtool'), args, { cwd: rules });
     expect(await promtool('check', 'config', 'prometheus.yml')).toContain('rules found');
     const tests = config.rule_files.map((file) => file.replace('.yml', '.test.yml'));
     expect(await promtool('test', 'rules', ...tests)).toContain('SUCCESS');
@@ -47,6 +53,32 @@ describe('the rules', () => {
   });
 });
 
+it("leaves a live stay's assessments out of the figures per case", async () => {
+  const perMinute = {
+    'consilium_cases_completed_total{workflow="mortality"}': 2,
+    'consilium_cases_completed_total{workflow="stay"}': 6,
+    'consilium_llm_tokens_total{workflow="mortality"}': 1000,
+    'consilium_llm_cost_total{workflow="mortality"}': 4,
+    'consilium_risk_count{workflow="mortality"}': 2,
+    'consilium_risk_sum{workflow="mortality"}': 1,
+    'consilium_risk_count{workflow="stay"}': 6,
+    'consilium_risk_sum{workflow="stay"}': 6,
+  };
+  const expected = { 'Completed per minute': 2, 'Tokens per case': 500, 'Cost per case': 2, 'Mean risk': 0.5 };
+  const test = {
+    interval: '1m',
+    input_series: Object.entries(perMinute).map(([series, step]) => ({ series, values: `0+${step}x60` })),
+    promql_expr_test: Object.entries(expected).map(([title, value]) => ({
+      expr: `round(${asPromql(queryOf(title))}, 0.25)`,
+      eval_time: '60m',
+      exp_samples: [{ labels: '{}', value }],
+    })),
+  };
+  const file = join(scratchFolder(), 'panels.test.yml');
+  writeFileSync(file, stringify({ tests: [test] }));
+  expect(await promtool('test', 'rules', file)).toContain('SUCCESS');
+});
+
 describe('Prometheus, scraping real services', () => {
   let model: ScriptedEndpoint;
   let deployment: Deployment;
@@ -54,9 +86,9 @@ describe('Prometheus, scraping real services', () => {
   let address: string;
   let completedId: string;
 
-  /** With Grafana's variables filled in. NaN is a gap in a panel, so it counts as no data. */
+  /** NaN is a gap in a panel, so it counts as no data. */
   async function values(expression: string): Promise<number[]> {
-    const query = expression.replaceAll('$workflow', '.*').replace(/\$__(rate_interval|range)/g, '30m');
+    const query = asPromql(expression);
     const answer: any = await (await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`)).json();
     if (answer.status !== 'success') throw new Error(answer.error);
     return answer.data.result.map(({ value }) => Number(value[1])).filter(Number.isFinite);
@@ -157,7 +189,7 @@ describe('Prometheus, scraping real services', () => {
 
   it("counts exactly the endpoint's tokens, and lost responses apart", async () => {
     const { prompt, completion } = model.usage;
-    const panel = (name) => values(panelQueries.find(({ title }) => title === name).expr);
+    const panel = (name) => values(queryOf(name));
     await reaches('sum(consilium_llm_responses_total)', model.answered);
     expect(await values('sum(consilium_llm_tokens_total{type="prompt"})')).toEqual([prompt]);
     expect(await values('sum(consilium_llm_tokens_total{type="completion"})')).toEqual([completion]);
