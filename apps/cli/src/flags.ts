@@ -23,13 +23,26 @@ export function addSetOptions(command: Command): Command {
   return addConfigOption(command.option('--set <key=value>', 'change one setting; may be repeated', collect));
 }
 
+function modelOptions(): Option[] {
+  return [
+    new Option('--preset <name>', 'a named set of settings, such as paper'),
+    new Option('--bundle <dir>', 'the model bundle (default: the shipped one)'),
+    new Option('--concurrency <n>', 'model calls in flight').argParser(positiveInteger),
+  ];
+}
+
 export function addSettingsOptions(command: Command): Command {
-  return addSetOptions(
-    command
-      .option('--preset <name>', 'a named set of settings, such as paper')
-      .option('--bundle <dir>', 'the model bundle (default: the shipped one)')
-      .option('--concurrency <n>', 'model calls in flight', positiveInteger),
-  );
+  for (const option of modelOptions()) command.addOption(option);
+  return addSetOptions(command);
+}
+
+/**
+ * For commands that work on the record, which no model flag can change. Their help leaves those flags out, but they
+ * take them, so that a script can pass on the flags that it gave to `run`.
+ */
+export function addRecordOptions(command: Command): Command {
+  for (const option of modelOptions()) command.addOption(option.hideHelp());
+  return addSetOptions(command);
 }
 
 /** The first format is the default. */

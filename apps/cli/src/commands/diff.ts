@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { SettingsFlags } from '#operations';
-import { actor, addFormatOption, addSettingsOptions, ID_HELP, printJson, withPlatform } from '../common';
+import { actor, addFormatOption, addRecordOptions, ID_HELP, printJson, withPlatform } from '../common';
 import { printDiff } from '../diff-printer';
 
 export function register(program: Command): void {
@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .argument('<after>', ID_HELP)
     .action(diff);
   addFormatOption(command, ['table', 'jsonl']);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 async function diff(

@@ -5,7 +5,7 @@ import type { ErasureReport, ErasureTarget, SettingsFlags } from '#operations';
 import {
   actor,
   addFormatOption,
-  addSettingsOptions,
+  addRecordOptions,
   counted,
   oneLine,
   print,
@@ -29,7 +29,7 @@ export function register(program: Command): void {
     .option('--yes', 'do not ask')
     .action(erase);
   addFormatOption(command, ['table', 'jsonl']);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 async function erase(caseId: string | undefined, flags: EraseFlags): Promise<void> {

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '#engine';
 import type { Platform, SettingsFlags } from '#operations';
-import { actor, addSettingsOptions, counted, ID_HELP, print, warn, withPlatform } from '../common';
+import { actor, addRecordOptions, counted, ID_HELP, print, warn, withPlatform } from '../common';
 
 export function register(program: Command): void {
   const command = program
@@ -11,7 +11,7 @@ export function register(program: Command): void {
     .argument('<id...>', ID_HELP)
     .requiredOption('--out <file>', 'a name that ends in .html gives the report; - is standard output')
     .action(exportTo);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 async function exportTo(references: string[], flags: SettingsFlags & { out: string }): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '#engine';
 import type { SettingsFlags } from '#operations';
-import { actor, addSettingsOptions, oneLine, print, table, warn, withPlatform } from '../common';
+import { actor, addRecordOptions, oneLine, print, table, warn, withPlatform } from '../common';
 
 interface HoldFlags extends SettingsFlags {
   readonly release?: boolean;
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .option('--reason <text>', 'such as a matter number')
     .option('--release', 'lift the hold')
     .action(hold);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 async function hold(caseId: string | undefined, flags: HoldFlags): Promise<void> {

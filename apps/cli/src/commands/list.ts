@@ -3,7 +3,7 @@ import type { ListQuery, ListRow, SettingsFlags } from '#operations';
 import {
   actor,
   addFormatOption,
-  addSettingsOptions,
+  addRecordOptions,
   percent,
   positiveInteger,
   print,
@@ -63,7 +63,7 @@ export function register(program: Command): void {
     .addOption(new Option('--all', 'no limit').conflicts('limit'))
     .action(list);
   addFormatOption(command, ['table', 'jsonl', 'csv']);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 function fraction(text: string): number {

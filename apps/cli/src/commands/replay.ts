@@ -4,7 +4,7 @@ import type { Platform, SettingsFlags } from '#operations';
 import {
   actor,
   addFormatOption,
-  addSettingsOptions,
+  addRecordOptions,
   ID_HELP,
   positiveInteger,
   print,
@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .option('--full', 'show every event whole: exact prompts, raw answers and passages')
     .action(replay);
   addFormatOption(command, ['table', 'jsonl']);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 async function replay(reference: string, flags: ReplayFlags): Promise<void> {

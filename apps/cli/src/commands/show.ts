@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { SettingsFlags } from '#operations';
-import { actor, addFormatOption, addSettingsOptions, ID_HELP, withPlatform, type Format } from '../common';
+import { actor, addFormatOption, addRecordOptions, ID_HELP, withPlatform, type Format } from '../common';
 import { resultPrinter } from '../result-printer';
 
 interface ShowFlags extends SettingsFlags {
@@ -18,7 +18,7 @@ export function register(program: Command): void {
     .option('--as-of <time>', 'what the log held at this ISO time (UTC unless it has a zone)', isoTime)
     .action(show);
   addFormatOption(command, ['table', 'jsonl', 'csv', 'fhir']);
-  addSettingsOptions(command);
+  addRecordOptions(command);
 }
 
 /** A bare date means the end of that day. */
