@@ -51,7 +51,8 @@ describe("the console's shell", () => {
     await page.getByLabel('Patient id').fill('');
     await page.getByLabel('Risk').selectOption('30% or more');
     await link('small').waitFor({ state: 'detached' });
-    expect(await link('large').count()).toBe(1);
+    await link('large').waitFor();
+    expect(await link('small').count()).toBe(0);
     await page.getByLabel('Status').selectOption('Failed');
     await link('Clear the filters').click();
     await link('small').waitFor();
@@ -65,7 +66,8 @@ describe("the console's shell", () => {
     harness.platform.settings.gateway.port = Number(new URL(gateway.url).port);
     gateway = await startGateway(harness.platform, { health });
     await link('meanwhile').waitFor();
-    expect(await page.getByText('Not live').count()).toBe(0);
+    await page.getByText('Not live').waitFor({ state: 'detached' });
+    expect(await link('meanwhile').count()).toBe(1);
   });
 
   it('goes back to sign-in when its key is revoked', async () => {
