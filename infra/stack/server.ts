@@ -12,6 +12,8 @@ export interface StackConfig {
   readonly ports: Readonly<
     Record<'postgres' | 'kafka' | 'kafkaSecure' | 'kafkaController' | 'elasticsearch' | 'elasticsearchNodes', number>
   >;
+  /** The ports of Kafka's brokers after the first. */
+  readonly moreBrokers?: readonly number[];
 }
 
 export interface Launch {

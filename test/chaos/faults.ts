@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { seededRandom } from '#engine';
+import { eventually } from '#test/stack';
 import { MORTALITY_STAGES } from '#test/stack-compose';
 import type { Deployment } from '#test/stack-deployment';
 import type { Service } from '#test/stack-service';
+import type { KafkaBroker } from '../../infra/stack/kafka';
 import type { LocalStack } from '../../infra/stack/local-stack';
 import type { Server } from '../../infra/stack/server';
 
@@ -31,6 +33,15 @@ export function planFaults(
     name: `${name} stopped with ${signal}, and restarted`,
     strike: () => server.stop(signal),
     mend: () => sleep(DOWNTIME_MS).then(() => server.start()),
+  });
+  const lose = (broker: KafkaBroker): Fault => ({
+    name: `broker ${broker.nodeId} killed with -9, and left down until the others have carried all open work`,
+    strike: () => broker.stop('SIGKILL'),
+    async mend() {
+      const open = `SELECT 1 FROM streams WHERE status = 'running' UNION SELECT 1 FROM outbox`;
+      await eventually('the work to end without the broker', async () => (await deployment.sql(open)).length === 0);
+      await broker.start();
+    },
   });
   const kill = (stage: string): Fault => {
     let killed: Service[] = [];
@@ -66,6 +77,7 @@ export function planFaults(
     crash('PostgreSQL', stack.postgres, 'SIGQUIT'),
     crash('Kafka', stack.kafka, 'SIGKILL'),
     crash('Elasticsearch', stack.elasticsearch, 'SIGKILL'),
+    ...stack.moreBrokers.map(lose),
   ];
   for (const fault of crashes) plan.splice(1 + Math.floor(random() * plan.length), 0, fault);
   return plan;

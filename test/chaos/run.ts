@@ -1,10 +1,15 @@
-// `npm run chaos [-- --short] [--stays N] [--seed S]`. It crashes servers, so it starts its own.
+// `npm run chaos [-- --short] [--cluster] [--stays N] [--seed S]`. It crashes servers, so it starts its own.
 import { parseArgs } from 'node:util';
 import { withThrowawayStack } from '#test/stack-lifetime';
 import { FULL, runChaos, SHORT } from './chaos';
 
 const { values } = parseArgs({
-  options: { short: { type: 'boolean' }, stays: { type: 'string' }, seed: { type: 'string' } },
+  options: {
+    short: { type: 'boolean' },
+    cluster: { type: 'boolean' },
+    stays: { type: 'string' },
+    seed: { type: 'string' },
+  },
 });
 const base = values.short ? SHORT : FULL;
 const plan = { ...base, stays: Number(values.stays ?? base.stays), seed: values.seed ?? base.seed };
@@ -13,4 +18,4 @@ if (!(Number.isInteger(plan.stays) && plan.stays >= SHORT.stays)) {
   process.exit(2);
 }
 
-withThrowawayStack('chaos', (stack) => runChaos(stack, plan));
+withThrowawayStack('chaos', (stack) => runChaos(stack, plan), values.cluster ? 3 : 1);

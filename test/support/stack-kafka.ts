@@ -38,7 +38,7 @@ export async function consume(topic: string): Promise<Consumed[]> {
 
 export async function withAdmin<T>(job: (admin: Admin) => Promise<T>): Promise<T> {
   const admin = new Kafka({
-    brokers: [servers.kafkaBrokers],
+    brokers: servers.kafkaBrokers.split(','),
     logLevel: logLevel.NOTHING,
     connectionTimeout: 10_000,
   }).admin();

@@ -2,7 +2,7 @@ import { LocalStack } from '../../infra/stack/local-stack';
 import { dockerCompose, kcat, prometheusFolder } from '../../infra/stack/programs';
 
 /** The body of a script: starts new servers, runs the job with the TEST_ variables set, and removes the servers. */
-export function withThrowawayStack(name: string, job: (stack: LocalStack) => Promise<boolean>): void {
+export function withThrowawayStack(name: string, job: (stack: LocalStack) => Promise<boolean>, brokers = 1): void {
   const folder = LocalStack.folderOf(name);
   const destroy = async () => LocalStack.find(folder)?.destroy();
   for (const signal of ['SIGINT', 'SIGTERM']) {
@@ -15,7 +15,7 @@ export function withThrowawayStack(name: string, job: (stack: LocalStack) => Pro
     try {
       // Fetched now, so that no download counts against a test's time limit.
       for (const fetchTool of [kcat, prometheusFolder, dockerCompose]) await fetchTool();
-      const stack = await LocalStack.findOrCreate(folder);
+      const stack = await LocalStack.findOrCreate(folder, brokers);
       console.error('Starting PostgreSQL, Kafka and Elasticsearch...');
       await stack.up();
       Object.assign(process.env, stack.testEnvironment);
