@@ -9,6 +9,7 @@ import {
 } from '#event-log';
 import { keyringOf } from './audit/sealer';
 import type { Host } from './host';
+import { declaredConnections } from './runtime/connections';
 import { declaredPorts } from './runtime/ports';
 import type { CheckResult, WorkflowRegistration } from './workflows/registration';
 
@@ -19,6 +20,7 @@ export async function checkPlatform(host: Host<WorkflowRegistration>): Promise<C
     { name: 'signing key', load: () => Promise.resolve({ check: checkSigningKey }) },
     { name: 'bus', load: () => import('./bus/kafka.js') },
     ...declaredPorts(host.workflows),
+    ...declaredConnections(host.workflows).filter((connection) => connection.isSet(host.settings)),
   ];
   const results = parts.map(async ({ name, load }) => {
     try {

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { UsageError } from '#engine';
-import type { Platform, SettingsFlags } from '#platform';
+import type { ConnectionDeclaration, Platform, SettingsFlags } from '#platform';
+import { declaredConnections, startConnections, type RunningConnections } from '#platform/runtime/connections';
+import type { Health } from '#telemetry';
 import { addSettingsOptions, print, withPlatform } from '../common';
 
 const GATEWAY = 'gateway';
@@ -14,6 +16,8 @@ Services:
              the stages of the mortality workflow
   diagnosis, board
              the other workflows
+  mllp, webhook, fhir
+             connections to other systems, each once it is set
 
 Every process answers /healthz, /readyz and /metrics. SIGTERM finishes the work in hand; a second signal stops at once.
 
@@ -42,18 +46,34 @@ export function register(program: Command): void {
     });
 }
 
-async function chooseServices(platform: Platform, asked: readonly string[]): Promise<string[]> {
+interface Services {
+  readonly hasGateway: boolean;
+  readonly stages: readonly string[];
+  readonly connections: readonly ConnectionDeclaration[];
+}
+
+async function chooseServices(platform: Platform, asked: readonly string[]): Promise<Services> {
   const { serviceNames } = await import('#stages');
-  const known = [GATEWAY, ...serviceNames(platform)];
+  const stages = serviceNames(platform);
+  const declared = declaredConnections(platform.workflows);
+  const connections = declared.filter((connection) => connection.isSet(platform.settings));
+  if (asked.length === 0) return { hasGateway: true, stages, connections };
+
+  const known = [GATEWAY, ...stages, ...declared.map(({ name }) => name)];
   const unknown = asked.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new UsageError(`unknown service '${unknown}'. Known: ${known.join(', ')}.`);
-  if (asked.length === 0) return known;
-  if (platform.settings.kafka.brokers.length === 0 && known.some((name) => name !== GATEWAY && !asked.includes(name))) {
+  const off = declared.find((connection) => asked.includes(connection.name) && !connections.includes(connection));
+  if (off) throw new UsageError(`the service ${off.name} is off. Set ${off.turnedOnBy}.`);
+  if (platform.settings.kafka.brokers.length === 0 && stages.some((name) => !asked.includes(name))) {
     throw new UsageError(
       'services in separate processes talk through Kafka. Set CONSILIUM_KAFKA_BROKERS, or name no service to run them all.',
     );
   }
-  return known.filter((name) => asked.includes(name));
+  return {
+    hasGateway: asked.includes(GATEWAY),
+    stages: stages.filter((name) => asked.includes(name)),
+    connections: connections.filter(({ name }) => asked.includes(name)),
+  };
 }
 
 async function serve(platform: Platform, asked: readonly string[]): Promise<void> {
@@ -64,25 +84,29 @@ async function serve(platform: Platform, asked: readonly string[]): Promise<void
   platform.signals.on('warning', (message) => monitor.logger.warn(message));
 
   // Until the handlers below are set, a signal ends the process at once, which is safe: it has taken no work yet.
-  const stages = await startStages(
-    platform,
-    services.filter((name) => name !== GATEWAY),
-  );
+  const stages = await startStages(platform, [...services.stages]);
+  let connections: RunningConnections | undefined;
   try {
     const stopRequested = nextStopSignal();
-    const { health } = stages;
+    connections = await startConnections(platform, services.connections);
+    const { addProblems, addresses } = connections;
+    const health = async (): Promise<Health> => addProblems(await stages.health());
     const { host, port } = platform.settings.gateway;
-    const server = services.includes(GATEWAY)
+    const server = services.hasGateway
       ? await (await import('#gateway')).startGateway(platform, { health })
       : await (await import('#telemetry')).startProbeServer({ host, port, telemetry: monitor, health });
-    print(`Serving ${services.join(', ')} at ${server.url}`);
+    const names = [...(services.hasGateway ? [GATEWAY] : []), ...services.stages, ...addresses.keys()];
+    for (const [name, address] of addresses) if (address) print(`The service ${name} listens on ${address}`);
+    print(`Serving ${names.join(', ')} at ${server.url}`);
 
     await stopRequested;
     monitor.logger.info('Stopping once the work in hand is done');
-    // The gateway goes first, so that what it has accepted is still published. Probes answer to the last.
-    if (!services.includes(GATEWAY)) await stages.stop();
+    // The entrances go first, so that what they have accepted is still published. Probes answer to the last.
+    await connections.stop();
+    if (!services.hasGateway) await stages.stop();
     await server.stop();
   } finally {
+    await connections?.stop();
     await stages.stop();
   }
 }

@@ -1,6 +1,7 @@
 import type { Pinned, Port } from '#engine';
 import type { Deliberations } from '../deliberations';
 import type { Host } from '../host';
+import type { Settings } from '../settings/schema';
 import type { WorkflowDefinition } from './definition';
 
 /** A workflow as the platform runs it: its definition, and all that needs I/O. */
@@ -12,6 +13,8 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
   /** What performs its requests. Workflows that need the same port list the same object. */
   readonly ports?: readonly PortDeclaration[];
   readonly topics?: readonly InputTopic[];
+  /** Its links to other systems. Their settings are among its `sections`. */
+  readonly connections?: readonly ConnectionDeclaration[];
 
   /**
    * What new deliberations depend on, as plain JSON. It must hold the options as `settings`. Whatever it takes from
@@ -55,6 +58,32 @@ export interface PortDeclaration {
 export interface PortModule {
   port(host: DeliberatingHost): Port | Promise<Port>;
   check?(host: Host): Promise<CheckResult[]>;
+}
+
+/** A link to another system, which is off until it is set. `serve` then runs it as a service, and `check` tests it. */
+export interface ConnectionDeclaration {
+  /** As `serve` and `check` name it. */
+  readonly name: string;
+  /** The variable that turns it on, for whoever asks for it while it is off. */
+  readonly turnedOnBy: string;
+  isSet(settings: Settings): boolean;
+  /** Called only where it is set. */
+  load(): Promise<ConnectionModule>;
+}
+
+export interface ConnectionModule {
+  /** Throws `UsageError` for a faulty set-up, but starts although the other system is down. */
+  start(host: DeliberatingHost): Promise<RunningConnection>;
+  check(host: Host): Promise<CheckResult[]>;
+}
+
+export interface RunningConnection {
+  /** Where it listens, if it does. */
+  readonly address?: string;
+  /** What keeps this process from being ready. The other system's outage is not that: it belongs in a metric. */
+  problems?(): readonly string[];
+  /** Finishes the work in hand. The log and the stages are still there. */
+  stop(): Promise<void>;
 }
 
 export interface CheckResult {
