@@ -13,6 +13,7 @@ import { GovernanceController } from './routes/governance.controller';
 import { IntakeController } from './routes/intake.controller';
 import { Reads } from './routes/reads';
 import { HEALTH, type HealthProbe, OPENAPI, ServiceController } from './routes/service.controller';
+import { SignOnController } from './routes/sign-on.controller';
 import { StaysController } from './routes/stays.controller';
 
 const API_CONTROLLERS = [
@@ -23,6 +24,7 @@ const API_CONTROLLERS = [
   AuditController,
   GovernanceController,
   ServiceController,
+  SignOnController,
 ];
 
 export function openApiDocument(): Record<string, unknown> {

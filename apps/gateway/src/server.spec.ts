@@ -332,7 +332,7 @@ describe('the gateway', () => {
         }
       }
       expect(open).toEqual({
-        none: ['healthz', 'readyz', 'metrics', 'openapi', 'session'],
+        none: ['healthz', 'readyz', 'metrics', 'openapi', 'session', 'signOnAddresses', 'redeemGrant'],
         read: [
           'list',
           'show',

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { fastify, type FastifyInstance } from 'fastify';
+import { fastify, type FastifyContextConfig, type FastifyInstance } from 'fastify';
 import { messageOf, UsageError } from '#engine';
 import type { Platform } from '#platform';
 import { telemetry } from '#platform/monitoring/telemetry';
@@ -13,6 +13,7 @@ import { AccessGuard } from './access/access-guard';
 import { ApiKeys } from './access/api-keys';
 import { isLoopback, localUrl } from './access/hosts';
 import { RefusalLog, REFUSALS } from './access/refusal-log';
+import { SignOn } from './access/sign-on';
 import { announceAddress } from './address-file';
 import { GatewayModule } from './gateway.module';
 import { EventStreams } from './http/event-streams';
@@ -42,10 +43,12 @@ const DRAIN_MILLISECONDS = 5000;
 /** A case id of 256 characters, percent-encoded. */
 const LONGEST_PARAMETER = 256 * 9;
 
+const NO_ROUTE: FastifyContextConfig = { access: [], wards: 'none' };
+
 export async function startGateway(platform: Platform, { health }: { health: HealthProbe }): Promise<Gateway> {
   const { gateway: settings, dataDir } = platform.settings;
   const { host, port } = settings;
-  const guard = new AccessGuard(settings, new ApiKeys(platform.settings));
+  const guard = new AccessGuard(settings, new ApiKeys(platform.settings), SignOn.of(platform.settings.oidc));
   const https = readTls(settings);
   const { logger } = await platform.use(telemetry);
   const problems = new ProblemFilter(logger, settings.maxBodyBytes);
@@ -118,11 +121,13 @@ function createServer(
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   server.decorateRequest('caller');
+  server.addHook('onRoute', (route) => void (route.bodyLimit = route.config?.maxBodyBytes));
   server.addHook('onRequest', async (request, reply) => {
     reply.headers(RESPONSE_HEADERS);
     // A route that forgot to name its access gets the strictest.
-    request.caller = guard.admit(request, request.routeOptions.config.access ?? (request.is404 ? [] : ['admin']));
-    if (request.routeOptions.config.takesForm) return;
+    const { access = ['admin'], wards, takesForm } = request.is404 ? NO_ROUTE : request.routeOptions.config;
+    request.caller = await guard.admit(request, access, wards);
+    if (takesForm) return;
     // Formats are recognised by their content, so every body arrives as bytes, whatever it calls itself.
     if (/^multipart\//i.test(request.headers['content-type'] ?? '')) {
       throw new Refusal(
@@ -139,7 +144,7 @@ function logRefusals(server: FastifyInstance, guard: AccessGuard, refusals: Refu
   server.addHook('onSend', async (request, { statusCode: status }) => {
     if (!REFUSALS.has(status)) return;
     const { method, routeOptions, params } = request;
-    const caller = (request.caller ?? guard.keyHolder(request.headers))?.name;
+    const caller = (request.caller ?? (await guard.keyHolder(request.headers)))?.name;
     const reference = (params as { id?: string } | null)?.id;
     await refusals.add({ caller, status, method, route: routeOptions.url, reference });
   });

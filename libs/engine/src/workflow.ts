@@ -90,6 +90,8 @@ export interface Summary {
   readonly departments?: readonly string[];
   readonly rounds?: number;
   readonly panel?: string;
+  /** Where the patient lies. People who are limited to wards see only the records of theirs. */
+  readonly ward?: string;
 }
 
 /** How a stream that stays open is found and shown without folding it. It is erased with the stream. */

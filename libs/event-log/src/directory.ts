@@ -21,6 +21,8 @@ export interface ListFilter {
   readonly maxRisk?: number;
   readonly dissent?: boolean;
   readonly department?: string;
+  /** Only the records of these wards. One that has no ward is in none. */
+  readonly wards?: readonly string[];
   readonly forkOf?: string;
   /** Forks are left out unless asked for, or `forkOf` is given. */
   readonly includeForks?: boolean;
@@ -64,6 +66,17 @@ function ofSubjects(condition: string): string {
   return `stream.id = ANY(ARRAY(SELECT stream_id FROM subjects WHERE ${condition}))`;
 }
 
+/**
+ * A record's ward is the one that it names, but all that an open stream has left or asked for moves with that stream:
+ * the ward that takes a patient over must see what was said before. A fork may be of another patient with that case id.
+ */
+const WARD = `coalesce((
+  SELECT open.ward FROM subjects own JOIN subjects other USING (case_digest) JOIN streams open ON open.id = other.stream_id
+  WHERE own.stream_id = stream.id AND open.aliases IS NOT NULL AND open.ward IS NOT NULL
+    AND (own.source_id IS NOT NULL OR open.workflow = stream.workflow)
+    AND (stream.fork_of IS NULL OR own.patient_id = other.patient_id)
+  ORDER BY open.position DESC LIMIT 1), stream.ward)`;
+
 const CONDITIONS: Partial<Record<keyof ListFilter, string>> = {
   workflows: 'stream.workflow = ANY(:workflows)',
   status: 'stream.status = :status',
@@ -72,6 +85,7 @@ const CONDITIONS: Partial<Record<keyof ListFilter, string>> = {
   maxRisk: 'stream.risk <= :maxRisk',
   dissent: 'stream.dissent = :dissent',
   department: ':department = ANY(stream.departments)',
+  wards: `${WARD} = ANY(:wards)`,
   forkOf: 'stream.forkOf = :forkOf',
   cursor: 'stream.position < :cursor',
 };
@@ -129,6 +143,10 @@ export class Directory {
         .orderBy('sign(stream.precedence)', 'DESC')
         .addOrderBy('stream.position', 'DESC');
     return (await query.getOne())?.id;
+  }
+
+  async isInWards(id: string, wards: readonly string[]): Promise<boolean> {
+    return this.streams().where(`stream.id = :id AND ${CONDITIONS.wards}`, { id, wards }).getExists();
   }
 
   /** The stream of this identity, if it has completed. */
@@ -225,6 +243,7 @@ function toRow(stream: StreamEntity): ListRow {
     departments: stream.departments ?? undefined,
     rounds: stream.rounds ?? undefined,
     panel: stream.panel ?? undefined,
+    ward: stream.ward ?? undefined,
     tokens: { prompt: stream.promptTokens, completion: stream.completionTokens },
     cost: stream.cost,
     review: stream.review ?? undefined,

@@ -39,6 +39,7 @@ export class StreamEntity {
   @Column('text', { array: true, nullable: true }) departments!: string[] | null;
   @Column('integer', { nullable: true }) rounds!: number | null;
   @Column('text', { nullable: true }) panel!: string | null;
+  @Column('text', { nullable: true }) ward!: string | null;
   @Column('text', { nullable: true }) review!: Review['decision'] | null;
 
   @OneToOne(() => SubjectEntity, { createForeignKeyConstraints: false })

@@ -6,6 +6,7 @@ export interface BoardQuery {
   readonly workflow: string;
   /** Only the cards that have these fields. */
   readonly having: object;
+  readonly wards?: readonly string[];
   readonly limit: number;
   /** The `nextCursor` of the page before: a rank and a position, with `_` between them. */
   readonly cursor?: string;
@@ -29,7 +30,7 @@ const BY_ALIAS = `
 
 const BOARD = `
   SELECT id, card AS fields, rank || '_' || position AS cursor FROM streams
-  WHERE rank IS NOT NULL AND workflow = $1 AND card @> $2::text::jsonb
+  WHERE rank IS NOT NULL AND workflow = $1 AND card @> $2::text::jsonb AND ($6::text[] IS NULL OR ward = ANY($6))
     AND ($3::text IS NULL OR (rank, position) < ($3::text::float8, $4::text::bigint))
   ORDER BY rank DESC, position DESC LIMIT $5`;
 
@@ -46,7 +47,7 @@ export class Presences {
     return [...new Set(own.map(({ id }) => id))];
   }
 
-  async board<Fields>({ workflow, having, limit, cursor }: BoardQuery): Promise<BoardPage<Fields>> {
+  async board<Fields>({ workflow, having, wards, limit, cursor }: BoardQuery): Promise<BoardPage<Fields>> {
     const [rank = null, position = null] = cursor?.split('_') ?? [];
     const found = await this.dataSource.query<{ id: string; fields: Fields; cursor: string }[]>(BOARD, [
       workflow,
@@ -54,6 +55,7 @@ export class Presences {
       rank,
       position,
       limit + 1,
+      wards ?? null,
     ]);
     const cards = found.slice(0, limit);
     return { cards, nextCursor: found.length > limit ? cards.at(-1)?.cursor : undefined };

@@ -65,9 +65,9 @@ export const OPEN = `
     RETURNING stream_id, identity),
   accepted AS (
     INSERT INTO streams (id, workflow, purpose, fork_of, opened_at, updated_at, sequence, head, status, due, headline, risk,
-      panel, aliases, rank, card, series, precedence, trigger, accepted_at)
+      panel, ward, aliases, rank, card, series, precedence, trigger, accepted_at)
     SELECT id, workflow, purpose, fork_of, time, time, sequence, head, status, due, headline, risk,
-      panel, aliases, rank, card::jsonb, series, ${nextPrecedence('yields')}, trigger, coalesce(accepted_at, now())
+      panel, ward, aliases, rank, card::jsonb, series, ${nextPrecedence('yields')}, trigger, coalesce(accepted_at, now())
     FROM stream WHERE id IN (SELECT stream_id FROM subject)
     RETURNING id),
   ${WRITE_EVENTS}

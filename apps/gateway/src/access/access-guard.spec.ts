@@ -12,9 +12,9 @@ function setUp(given = {}) {
   return { keys, open: () => new AccessGuard(gateway, keys) };
 }
 
-function statusAt(guard, headers, access = ['read']) {
+async function statusAt(guard, headers, access = ['read']) {
   try {
-    guard.admit({ ip: '127.0.0.1', headers: { host: 'localhost:8080', ...headers } }, access);
+    await guard.admit({ ip: '127.0.0.1', headers: { host: 'localhost:8080', ...headers } }, access);
     return 200;
   } catch (error) {
     return error.status;
@@ -35,48 +35,50 @@ describe('the access guard', () => {
     [{ origin: 'http://localhost:3000' }, 403],
     [{ origin: 'null' }, 403],
     [{ 'sec-fetch-site': 'cross-site' }, 403],
-  ])('on loopback, answers %j with %i', (headers, status) => {
-    expect(statusAt(setUp().open(), headers)).toBe(status);
+  ])('on loopback, answers %j with %i', async (headers, status) => {
+    expect(await statusAt(setUp().open(), headers)).toBe(status);
   });
 
-  it('lets a link on another site open the console', () => {
-    expect(statusAt(setUp().open(), { 'sec-fetch-site': 'cross-site' }, 'public')).toBe(200);
+  it('lets a link on another site open the console', async () => {
+    expect(await statusAt(setUp().open(), { 'sec-fetch-site': 'cross-site' }, 'public')).toBe(200);
   });
 
   it.each([{ host: '0.0.0.0' }, { host: '::' }, { allowedHosts: ['consilium.example'] }, { auth: 'keys' }])(
     'does not open with %j and no key',
-    (given) => {
+    async (given) => {
       const { keys, open } = setUp(given);
       expect(open).toThrow('consilium keys create');
       const authorization = `Bearer ${keys.create('a', ['read'])}`;
-      expect([statusAt(open(), {}), statusAt(open(), { authorization })]).toEqual([401, 200]);
+      expect([await statusAt(open(), {}), await statusAt(open(), { authorization })]).toEqual([401, 200]);
     },
   );
 
-  it("accepts a proxy's name, and the admin key of the settings", () => {
+  it("accepts a proxy's name, and the admin key of the settings", async () => {
     const adminKey = 'k'.repeat(24);
     const guard = setUp({ allowedHosts: ['Consilium.example'], adminKey }).open();
     const headers = { authorization: `bearer ${adminKey}`, origin: 'https://consilium.example' };
-    expect(statusAt(guard, headers, ['admin'])).toBe(200);
-    expect(statusAt(guard, { ...headers, host: 'consilium.example' })).toBe(200);
+    expect(await statusAt(guard, headers, ['admin'])).toBe(200);
+    expect(await statusAt(guard, { ...headers, host: 'consilium.example' })).toBe(200);
   });
 
-  it('asks for keys from when the first is made, even if their file is then damaged or goes', () => {
+  it('asks for keys from when the first is made, even if their file is then damaged or goes', async () => {
     const { keys, open } = setUp();
     const guard = open();
     keys.create('a', ['read']);
-    expect(statusAt(guard, {})).toBe(401);
+    expect(await statusAt(guard, {})).toBe(401);
     writeFileSync(keys.file, 'damaged');
-    expect(statusAt(guard, { authorization: 'Bearer any' })).toBe(503);
+    expect(await statusAt(guard, { authorization: 'Bearer any' })).toBe(503);
     rmSync(keys.file);
-    expect(statusAt(guard, {})).toBe(401);
+    expect(await statusAt(guard, {})).toBe(401);
   });
 
-  it("limits each key apart, and never charges a stranger's requests to one", () => {
+  it("limits each key apart, and never charges a stranger's requests to one", async () => {
     const { keys, open } = setUp({ requestsPerSecond: 0.001 });
     const [a, b] = ['a', 'b'].map((name) => ({ authorization: `Bearer ${keys.create(name, ['read'])}` }));
     const guard = open();
-    expect([{}, {}, a, a, b].map((headers) => statusAt(guard, headers))).toEqual([401, 429, 200, 429, 200]);
+    const statuses = [];
+    for (const headers of [{}, {}, a, a, b]) statuses.push(await statusAt(guard, headers));
+    expect(statuses).toEqual([401, 429, 200, 429, 200]);
   });
 });
 

@@ -5,9 +5,18 @@ import { Refusal } from '../http/problem';
 import { type ApiKeys, type Caller, LOCAL_CALLER, type Role } from './api-keys';
 import { hostName, isLoopback, isOwnOrigin } from './hosts';
 import { RateLimiter } from './rate-limiter';
+import type { SignOn } from './sign-on';
 
 /** `public` needs no key. A list needs a key with all of those roles, or with `admin`. */
 export type Access = 'public' | readonly Role[];
+
+/**
+ * What a route does for a person who is limited to wards. `limited`: it shows and changes only their wards' records.
+ * `none`: it touches no stored record. A route that says neither refuses such a person.
+ */
+export type WardRule = 'limited' | 'none';
+
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
 interface Visit {
   readonly headers: IncomingHttpHeaders;
@@ -24,13 +33,14 @@ export class AccessGuard {
   constructor(
     private readonly settings: GatewaySettings,
     private readonly keys: ApiKeys,
+    readonly signOn?: SignOn,
   ) {
     this.limiter = new RateLimiter(settings.requestsPerSecond);
     this.loopbackOnly = isLoopback(settings.host);
     this.allowedHosts = settings.allowedHosts.map((host) => host.toLowerCase());
     const exposure = exposureOf(settings);
-    this.keysSeen = exposure !== undefined || keys.inUse;
-    if (exposure && !keys.anyActive) {
+    this.keysSeen = (exposure ?? signOn) !== undefined || keys.inUse;
+    if (exposure && !signOn && !keys.anyActive) {
       throw new UsageError(
         `The gateway needs an API key, because ${exposure}. ` +
           'Make one with `consilium keys create NAME --role admin`, or set CONSILIUM_GATEWAY_ADMIN_KEY.',
@@ -43,43 +53,52 @@ export class AccessGuard {
     return (this.keysSeen ||= this.keys.inUse);
   }
 
-  admit(visit: Visit, access: Access): Caller | undefined {
+  async admit(visit: Visit, access: Access, wards?: WardRule): Promise<Caller | undefined> {
     this.refuseOtherSites(visit.headers, access);
     if (access === 'public') return undefined;
-    const caller = this.identify(visit.headers);
+    const found = await this.examine(visit.headers);
+    const caller = typeof found === 'string' ? undefined : found;
     const wait = this.limiter.take(caller && caller !== LOCAL_CALLER ? `key ${caller.name}` : visit.ip);
     if (wait > 0) {
       const detail = `More than ${this.settings.requestsPerSecond} requests a second (gateway.requestsPerSecond).`;
       throw new Refusal(429, detail, { 'retry-after': String(Math.ceil(wait)) });
     }
-    if (!caller) {
-      const detail = visit.headers.authorization
-        ? 'This API key is unknown, expired or revoked.'
-        : 'Send an API key, as "Authorization: Bearer KEY".';
-      throw new Refusal(401, detail, { 'www-authenticate': 'Bearer realm="consilium"' });
-    }
-    const missing = caller.roles.includes('admin') ? [] : access.filter((role) => !caller.roles.includes(role));
-    if (missing.length > 0) throw new Refusal(403, `The key "${caller.name}" lacks the role ${missing.join(' and ')}.`);
-    return caller;
+    if (typeof found === 'string') throw new Refusal(401, found, { 'www-authenticate': 'Bearer realm="consilium"' });
+    const missing = found.roles.includes('admin') ? [] : access.filter((role) => !found.roles.includes(role));
+    if (missing.length > 0) throw new Refusal(403, `"${found.name}" lacks the role ${missing.join(' and ')}.`);
+    if (found.wards && !wards)
+      throw new Refusal(403, `"${found.name}" is limited to wards, and this route reaches beyond any one ward.`);
+    return found;
   }
 
-  identify(headers: IncomingHttpHeaders): Caller | undefined {
+  async identify(headers: IncomingHttpHeaders): Promise<Caller | undefined> {
+    const found = await this.examine(headers);
+    return typeof found === 'string' ? undefined : found;
+  }
+
+  /** Whose valid key a refused request came with. Where keys are off, that may be any web page, and so is nobody. */
+  async keyHolder(headers: IncomingHttpHeaders): Promise<Caller | undefined> {
+    const caller = await this.identify(headers).catch(() => undefined);
+    return caller === LOCAL_CALLER ? undefined : caller;
+  }
+
+  /** The caller, or else why there is none. */
+  private async examine({ authorization }: IncomingHttpHeaders): Promise<Caller | string> {
+    const bearer = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+    const holder = this.holderOf(bearer);
+    if (holder) return holder;
+    if (this.signOn && bearer && JWT.test(bearer)) return this.signOn.identify(bearer);
+    if (authorization) return 'This API key is unknown, expired or revoked.';
+    return `Send an API key${this.signOn ? ' or an access token' : ''}, as "Authorization: Bearer KEY".`;
+  }
+
+  private holderOf(key: string | undefined): Caller | undefined {
     try {
       if (!this.needsKey) return LOCAL_CALLER;
-      const key = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
       return key === undefined ? undefined : this.keys.identify(key);
     } catch {
       // The cause names a path, which is no business of a caller who is not yet known.
       throw new Refusal(503, 'The gateway cannot read its keys file. `consilium keys list` says why.');
-    }
-  }
-
-  /** Whose valid key a refused request came with. Where keys are off, that may be any web page, and so is nobody. */
-  keyHolder(headers: IncomingHttpHeaders): Caller | undefined {
-    try {
-      return this.needsKey ? this.identify(headers) : undefined;
-    } catch {
-      return undefined;
     }
   }
 

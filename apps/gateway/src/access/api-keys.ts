@@ -22,6 +22,8 @@ export type Role = (typeof ROLES)[number];
 export interface Caller {
   readonly name: string;
   readonly roles: readonly Role[];
+  /** Present for a person who may see only these wards. */
+  readonly wards?: readonly string[];
 }
 
 /** No key may take these names, so the access log cannot confuse a key with them. */

@@ -11,7 +11,7 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyRequest } from 'fastify';
 import type { ZodError, ZodObject, ZodType } from 'zod';
 import { InputError, UsageError } from '#engine';
-import type { Access } from '../access/access-guard';
+import type { Access, WardRule } from '../access/access-guard';
 import type { Caller } from '../access/api-keys';
 import { formFiles } from './form-files';
 
@@ -21,7 +21,9 @@ declare module 'fastify' {
   }
   interface FastifyContextConfig {
     access?: Access;
+    wards?: WardRule;
     takesForm?: boolean;
+    maxBodyBytes?: number;
   }
 }
 
@@ -30,11 +32,14 @@ export interface Endpoint {
   readonly method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   readonly path: string;
   readonly access: Access;
+  readonly wards?: WardRule;
   readonly summary: string;
   readonly description?: string;
   readonly query?: ZodObject;
   /** `message` is a body in any of the input formats, which is recognised by its content. `files` is a form of them. */
   readonly body?: ZodType | 'message' | 'files';
+  /** In place of the gateway's limit, for a route that reads a stranger's body. */
+  readonly maxBodyBytes?: number;
   readonly status?: number;
   /** The JSON answer. */
   readonly response?: ZodType;
@@ -48,7 +53,12 @@ export function Route(endpoint: Endpoint): MethodDecorator {
   return applyDecorators(
     RequestMapping({ method: RequestMethod[endpoint.method], path: endpoint.path }),
     HttpCode(endpoint.status ?? 200),
-    RouteConfig({ access: endpoint.access, takesForm: endpoint.body === 'files' }),
+    RouteConfig({
+      access: endpoint.access,
+      wards: endpoint.wards,
+      maxBodyBytes: endpoint.maxBodyBytes,
+      takesForm: endpoint.body === 'files',
+    }),
     SetMetadata(ENDPOINT, endpoint),
   );
 }
@@ -86,6 +96,9 @@ export const ValidBody = parameter((request, { body }) => {
 
 /** The caller's name. */
 export const Who = parameter((request) => request.caller!.name);
+
+/** The caller, with any limit to wards. */
+export const Asker = parameter((request) => request.caller!);
 
 function parseJson(bytes: Buffer): unknown {
   try {

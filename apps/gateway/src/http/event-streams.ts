@@ -31,7 +31,7 @@ export class EventStreams {
     private readonly limit: number,
   ) {}
 
-  /** Sends what `poll` finds until the client leaves or its key is revoked. Only the first poll can give an error status. */
+  /** Sends what `poll` finds until the client leaves or its key or token lapses. Only the first poll can give an error status. */
   async serve(reply: FastifyReply, poll: () => Promise<readonly StreamMessage[]>): Promise<void> {
     if (this.open.size >= this.limit) {
       throw new Refusal(429, `${this.limit} event streams are open (gateway.maxEventStreams).`, { 'retry-after': '5' });
@@ -45,7 +45,8 @@ export class EventStreams {
       reply.headers({ 'content-type': `${EVENT_STREAM}; charset=utf-8`, 'x-accel-buffering': 'no' }).hijack();
       for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value!);
       reply.raw.flushHeaders();
-      const stillAllowed = (): boolean => this.guard.identify(reply.request.headers) !== undefined;
+      const stillAllowed = async (): Promise<boolean> =>
+        (await this.guard.identify(reply.request.headers)) !== undefined;
       // The status is sent, so trouble can only end the stream. The client reconnects, and is then told why.
       await pump(reply.raw, first, poll, stillAllowed, ending.signal).catch(() => undefined);
       reply.raw.end();
@@ -63,7 +64,7 @@ async function pump(
   response: ServerResponse,
   first: readonly StreamMessage[],
   poll: () => Promise<readonly StreamMessage[]>,
-  stillAllowed: () => boolean,
+  stillAllowed: () => Promise<boolean>,
   signal: AbortSignal,
 ): Promise<void> {
   let wroteAt = Date.now();
@@ -73,7 +74,7 @@ async function pump(
   };
   let messages = first;
   let pollMilliseconds = 0;
-  while (stillAllowed()) {
+  while (await stillAllowed()) {
     for (const { id, data } of messages)
       await write(`${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`);
     if (Date.now() - wroteAt > HEARTBEAT_MILLISECONDS) await write(':\n\n');

@@ -55,7 +55,9 @@ export function describeRoutes(controllers: readonly Type[], version: string): J
         apiKey: {
           type: 'http',
           scheme: 'bearer',
-          description: 'Needed where keys are on. The role `admin` includes the others.',
+          description:
+            'An API key, or an access token of the sign-on provider. The role `admin` includes the others. ' +
+            'Each route says in `x-wards` whether a person who is limited to wards is `limited` to their records, is `refused`, or meets `none`.',
         },
       },
     },
@@ -77,6 +79,7 @@ function describeOperation(endpoint: Endpoint, components: Components): Json {
     summary,
     ...(description && { description }),
     security: access === 'public' ? [] : [{ apiKey: access }],
+    ...(access !== 'public' && { 'x-wards': endpoint.wards ?? 'refused' }),
     parameters: describeParameters(endpoint, components),
     ...(body && {
       requestBody: {

@@ -18,7 +18,7 @@ export class ProblemFilter implements ExceptionFilter {
 
   answer(error: unknown, reply: FastifyReply): void {
     const { id, method, routeOptions } = reply.request;
-    let refusal = refusalFor(error) ?? this.refusalOfServer(error);
+    let refusal = refusalFor(error) ?? this.refusalOfServer(error, routeOptions.config?.maxBodyBytes);
     if (!refusal) {
       // The route's pattern and not the URL, which may hold a case id. The error's own words may quote a case too.
       this.logger.error({ err: error, request: id, method, route: routeOptions.url }, 'A request failed');
@@ -29,7 +29,7 @@ export class ProblemFilter implements ExceptionFilter {
     void reply.status(refusal.status).headers(refusal.headers).type(PROBLEM_TYPE).send(problemOf(refusal, id));
   }
 
-  private refusalOfServer(error: unknown): Refusal | undefined {
+  private refusalOfServer(error: unknown, ownLimit: number | undefined): Refusal | undefined {
     if (isOutage(error))
       return new Refusal(503, 'The database cannot be reached. Sending the request again is safe.', {
         'retry-after': '2',
@@ -39,6 +39,7 @@ export class ProblemFilter implements ExceptionFilter {
         ? error.getStatus()
         : ((error as { statusCode?: number } | null)?.statusCode ?? 500);
     if (status === 404) return new Refusal(404, 'There is no such route. /openapi.json lists them.');
+    if (status === 413 && ownLimit) return new Refusal(413, `This route takes at most ${ownLimit} bytes.`);
     if (status === 413)
       return new Refusal(413, `The body has more than ${this.maxBodyBytes} bytes (gateway.maxBodyBytes).`);
     return status < 500 ? new Refusal(status, (error as Error).message) : undefined;

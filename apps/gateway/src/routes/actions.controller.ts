@@ -2,8 +2,9 @@ import { Controller, Param } from '@nestjs/common';
 import { z } from 'zod';
 import { ConflictError, InputError, reviewSchema } from '#engine';
 import { Audit, Deliberations, type Result } from '#platform';
-import { LOCAL_CALLER } from '../access/api-keys';
-import { Route, ValidBody, Who } from '../http/endpoint';
+import { type Caller, LOCAL_CALLER } from '../access/api-keys';
+import { Asker, Route, ValidBody } from '../http/endpoint';
+import { Reads } from './reads';
 import { acceptedSchema, resultSchema, text } from './schemas';
 
 const forkBody = z.strictObject({
@@ -21,7 +22,7 @@ const reviewBody = reviewSchema.extend({
   note: reviewSchema.shape.note.default(''),
   reviewer: reviewSchema.shape.reviewer
     .optional()
-    .describe("Needed where keys are off. With a key, the key's name is always recorded too."),
+    .describe("Needed where keys are off. Otherwise the key's or the person's name is always recorded too."),
 });
 
 const answerBody = z.strictObject({
@@ -35,12 +36,14 @@ export class ActionsController {
   constructor(
     private readonly deliberations: Deliberations,
     private readonly audit: Audit,
+    private readonly reads: Reads,
   ) {}
 
   @Route({
     method: 'POST',
     path: '/v1/deliberations/:id/forks',
     access: ['read', 'submit'],
+    wards: 'limited',
     summary: 'Run it again with a change',
     description: 'Requests that the change leaves alone reuse their recorded answers.',
     body: forkBody,
@@ -48,11 +51,11 @@ export class ActionsController {
     response: acceptedSchema,
   })
   async fork(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @Param('id') reference: string,
     @ValidBody() change: z.infer<typeof forkBody>,
   ): Promise<z.infer<typeof acceptedSchema>> {
-    const { id, created } = await this.audit.fork(await this.deliberations.resolve(reference), change, who);
+    const { id, created } = await this.audit.fork(await this.reads.resolve(caller, reference), change, caller.name);
     return { deliberationId: id, created };
   }
 
@@ -60,18 +63,19 @@ export class ActionsController {
     method: 'POST',
     path: '/v1/deliberations/:id/reviews',
     access: ['read', 'submit'],
+    wards: 'limited',
     summary: "Record a clinician's agreement or override",
     body: reviewBody,
     status: 201,
     response: resultSchema,
   })
   review(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @Param('id') reference: string,
     @ValidBody() review: z.infer<typeof reviewBody>,
   ): Promise<Result> {
-    return this.act(who, 'review', reference, (id) =>
-      this.audit.review(id, { ...review, reviewer: signature(who, review.reviewer) }),
+    return this.act(caller, 'review', reference, (id) =>
+      this.audit.review(id, { ...review, reviewer: signature(caller.name, review.reviewer) }),
     );
   }
 
@@ -79,12 +83,13 @@ export class ActionsController {
     method: 'POST',
     path: '/v1/deliberations/:id/retry',
     access: ['read', 'submit'],
+    wards: 'limited',
     summary: 'Go on from the step that failed',
     status: 202,
     response: resultSchema,
   })
-  retry(@Who() who: string, @Param('id') reference: string): Promise<Result> {
-    return this.act(who, 'retry', reference, async (id) => {
+  retry(@Asker() caller: Caller, @Param('id') reference: string): Promise<Result> {
+    return this.act(caller, 'retry', reference, async (id) => {
       if (!(await this.deliberations.retry(id))) throw new ConflictError(`Deliberation ${id} has not failed.`);
     });
   }
@@ -93,28 +98,29 @@ export class ActionsController {
     method: 'POST',
     path: '/v1/deliberations/:id/answers',
     access: ['read', 'submit'],
+    wards: 'limited',
     summary: 'Answer a step that waits for a person',
     body: answerBody,
     status: 202,
     response: resultSchema,
   })
   answer(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @Param('id') reference: string,
     @ValidBody() { step, result }: z.infer<typeof answerBody>,
   ): Promise<Result> {
-    return this.act(who, 'answer', reference, (id) => this.deliberations.answer(id, step, result));
+    return this.act(caller, 'answer', reference, (id) => this.deliberations.answer(id, step, result));
   }
 
   private async act(
-    who: string,
+    caller: Caller,
     action: string,
     reference: string,
     change: (id: string) => Promise<void>,
   ): Promise<Result> {
-    const id = await this.deliberations.resolve(reference);
+    const id = await this.reads.resolve(caller, reference);
     await change(id);
-    await this.audit.logAccess(who, action, [id]);
+    await this.audit.logAccess(caller.name, action, [id]);
     return this.deliberations.result(id);
   }
 }

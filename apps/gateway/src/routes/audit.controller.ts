@@ -2,7 +2,8 @@ import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Audit, Deliberations, WorkflowRegistry, type Diff, type VerifyReport } from '#platform';
-import { Route, ValidBody, ValidQuery, Who } from '../http/endpoint';
+import type { Caller } from '../access/api-keys';
+import { Asker, Route, ValidBody, ValidQuery, Who } from '../http/endpoint';
 import { Reads } from './reads';
 import { diffSchema, flag, text, verifyReportSchema } from './schemas';
 
@@ -36,17 +37,18 @@ export class AuditController {
     method: 'GET',
     path: '/v1/deliberations/:id/verify',
     access: ['read'],
+    wards: 'limited',
     summary: 'Prove one deliberation',
     description: 'A record that does not verify still gives 200, with `ok` false and the first bad event.',
     query: verifyQuery,
     response: verifyReportSchema,
   })
   async verify(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @Param('id') reference: string,
     @ValidQuery() options: VerifyQuery,
   ): Promise<VerifyReport> {
-    return this.audit.verify({ ...options, ids: [await this.reads.open(who, 'verify', reference)] });
+    return this.audit.verify({ ...options, ids: [await this.reads.open(caller, 'verify', reference)] });
   }
 
   @Route({
@@ -66,6 +68,7 @@ export class AuditController {
     method: 'POST',
     path: '/v1/verify',
     access: ['read'],
+    wards: 'none',
     summary: 'Prove an exported file',
     description:
       'Anyone can sign a file that is `ok`. Only `trusted` says that it comes from here, or from the key given.',
@@ -81,30 +84,32 @@ export class AuditController {
     method: 'GET',
     path: '/v1/deliberations/:id/diff/:other',
     access: ['read'],
+    wards: 'limited',
     summary: 'What differs between two deliberations',
     response: diffSchema,
   })
-  async diff(@Who() who: string, @Param('id') first: string, @Param('other') second: string): Promise<Diff> {
-    const { audit, deliberations } = this;
-    return audit.diff(await deliberations.resolve(first), await deliberations.resolve(second), who);
+  async diff(@Asker() caller: Caller, @Param('id') first: string, @Param('other') second: string): Promise<Diff> {
+    const { audit, reads } = this;
+    return audit.diff(await reads.resolve(caller, first), await reads.resolve(caller, second), caller.name);
   }
 
   @Route({
     method: 'GET',
     path: '/v1/export',
     access: ['read'],
+    wards: 'limited',
     summary: 'Export deliberations, as a signed file or a printable report',
     query: exportQuery,
     response: exportFileSchema,
     produces: { 'text/html': 'A self-contained report.' },
   })
   async export(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @ValidQuery() { id, format }: z.infer<typeof exportQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const ids = await Promise.all([id].flat().map((reference) => this.deliberations.resolve(reference)));
-    const content = format === 'json' ? await this.audit.export(ids, who) : await this.report(ids, who);
+    const ids = await Promise.all([id].flat().map((reference) => this.reads.resolve(caller, reference)));
+    const content = format === 'json' ? await this.audit.export(ids, caller.name) : await this.report(ids, caller.name);
     await reply
       .type(format === 'json' ? 'application/json' : 'text/html; charset=utf-8')
       .header('content-disposition', `attachment; filename="consilium-${ids[0]!.slice(0, 8)}.${format}"`)

@@ -11,7 +11,8 @@ import {
   type Report,
   type Result,
 } from '#platform';
-import { Route, ValidQuery, Who } from '../http/endpoint';
+import type { Caller } from '../access/api-keys';
+import { Asker, Route, ValidQuery } from '../http/endpoint';
 import { EVENT_STREAM, EventStreams, wantsStream } from '../http/event-streams';
 import { Reads } from './reads';
 import {
@@ -73,21 +74,22 @@ export class DeliberationsController {
     method: 'GET',
     path: '/v1/deliberations',
     access: ['read'],
+    wards: 'limited',
     summary: 'List deliberations, newest first',
     query: listQuery,
     response: pageOf(rowSchema),
     produces: { [EVENT_STREAM]: 'The page, and the whole page again whenever it changes.' },
   })
   async list(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @ValidQuery() query: z.infer<typeof listQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     if (query.workflow) this.registry.get(query.workflow);
     const read = async (): Promise<ListPage> => {
-      const page = await this.deliberations.list(query);
+      const page = await this.deliberations.list({ ...query, wards: caller.wards });
       await this.reads.list(
-        who,
+        caller.name,
         page.rows.map(({ deliberationId }) => deliberationId),
       );
       return page;
@@ -106,19 +108,25 @@ export class DeliberationsController {
     method: 'GET',
     path: '/v1/deliberations/:id',
     access: ['read'],
+    wards: 'limited',
     summary: "A deliberation's result",
     query: momentQuery,
     response: resultSchema,
   })
-  async show(@Who() who: string, @Param('id') reference: string, @ValidQuery() query: MomentQuery): Promise<Result> {
+  async show(
+    @Asker() caller: Caller,
+    @Param('id') reference: string,
+    @ValidQuery() query: MomentQuery,
+  ): Promise<Result> {
     const at = momentOf(query);
-    return this.deliberations.result(await this.reads.open(who, 'show', reference, at), at);
+    return this.deliberations.result(await this.reads.open(caller, 'show', reference, at), at);
   }
 
   @Route({
     method: 'GET',
     path: '/v1/deliberations/:id/events',
     access: ['read'],
+    wards: 'limited',
     summary: "A deliberation's events, with the exact prompts, answers and passages",
     query: eventsQuery,
     response: z.object({ events: z.array(eventSchema), nextAfter: z.number().optional() }),
@@ -127,12 +135,12 @@ export class DeliberationsController {
     },
   })
   async events(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @Param('id') reference: string,
     @ValidQuery() query: z.infer<typeof eventsQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const id = await this.reads.open(who, 'events', reference);
+    const id = await this.reads.open(caller, 'events', reference);
     if (!wantsStream(reply.request)) {
       const found = await this.deliberations.events(id, query);
       const events = found.slice(0, query.limit);
@@ -140,6 +148,8 @@ export class DeliberationsController {
     }
     let after = lastEventId(reply.request.headers['last-event-id']) ?? query.after;
     await this.streams.serve(reply, async () => {
+      // The patient may leave the caller's wards while the stream is open.
+      await this.reads.withinWards(caller, reference, () => id, String);
       const events = await this.deliberations.events(id, { after });
       after = events.at(-1)?.sequence ?? after;
       return events.map((event) => ({ id: event.sequence, data: event }));
@@ -150,14 +160,19 @@ export class DeliberationsController {
     method: 'GET',
     path: '/v1/deliberations/:id/replay',
     access: ['read'],
+    wards: 'limited',
     summary: 'A deliberation as it stood at any event',
     description: 'Calls no model. An erased or archived deliberation gives 410.',
     query: momentQuery,
     response: snapshotSchema,
   })
-  async replay(@Who() who: string, @Param('id') reference: string, @ValidQuery() query: MomentQuery): Promise<object> {
+  async replay(
+    @Asker() caller: Caller,
+    @Param('id') reference: string,
+    @ValidQuery() query: MomentQuery,
+  ): Promise<object> {
     const at = momentOf(query);
-    const view = await this.deliberations.view(await this.reads.open(who, 'replay', reference, at), at);
+    const view = await this.deliberations.view(await this.reads.open(caller, 'replay', reference, at), at);
     return snapshotOf(view, this.registry.resultOf(view));
   }
 
@@ -165,13 +180,18 @@ export class DeliberationsController {
     method: 'GET',
     path: '/v1/deliberations/:id/report',
     access: ['read'],
+    wards: 'limited',
     summary: "A deliberation's report, as data to draw",
     query: momentQuery,
     response: reportSchema,
   })
-  async report(@Who() who: string, @Param('id') reference: string, @ValidQuery() query: MomentQuery): Promise<Report> {
+  async report(
+    @Asker() caller: Caller,
+    @Param('id') reference: string,
+    @ValidQuery() query: MomentQuery,
+  ): Promise<Report> {
     const at = momentOf(query);
-    const view = await this.deliberations.view(await this.reads.open(who, 'report', reference, at), at);
+    const view = await this.deliberations.view(await this.reads.open(caller, 'report', reference, at), at);
     return this.registry.reportOf(view);
   }
 }

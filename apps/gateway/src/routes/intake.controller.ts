@@ -3,8 +3,11 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { InputError, mapConcurrently } from '#engine';
 import { Platform, type UploadedFile } from '#platform';
+import { requireStorable } from '#platform/deliberations';
 import { telemetry } from '#platform/monitoring/telemetry';
-import { Route, ValidBody, ValidQuery, Who } from '../http/endpoint';
+import type { Caller } from '../access/api-keys';
+import { Asker, Route, ValidBody, ValidQuery } from '../http/endpoint';
+import { Refusal } from '../http/problem';
 import { acceptedSchema, text } from './schemas';
 
 const STORED_AT_ONCE = 32;
@@ -33,6 +36,7 @@ export class IntakeController {
     method: 'POST',
     path: '/v1/cases',
     access: ['submit'],
+    wards: 'limited',
     summary: 'Submit one case or several',
     description:
       'Answers once every case is committed to the log. Sending a case again is safe: it names the same deliberation. ' +
@@ -43,12 +47,12 @@ export class IntakeController {
     response: acceptedCasesSchema,
   })
   async submitCases(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @ValidQuery() { workflow = this.platform.workflows.defaultName }: z.infer<typeof casesQuery>,
     @ValidBody() body: Buffer,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<AcceptedCases> {
-    const deliberations = await this.countingRefusals(() => this.store(workflow, body, who));
+    const deliberations = await this.countingRefusals(() => this.store(workflow, body, caller));
     const [only] = deliberations.length === 1 ? deliberations : [];
     if (only) reply.header('location', `deliberations/${only.deliberationId}`);
     return { ...only, deliberations };
@@ -58,6 +62,7 @@ export class IntakeController {
     method: 'POST',
     path: '/v1/uploads',
     access: ['submit'],
+    wards: 'limited',
     summary: 'Submit files, to be read as the command line reads them',
     description:
       'The files are read together and under their names. A name with a slash is that of a file in a folder. ' +
@@ -67,17 +72,22 @@ export class IntakeController {
     response: acceptedUploadSchema,
   })
   async submitFiles(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @ValidBody() files: UploadedFile[],
   ): Promise<z.infer<typeof acceptedUploadSchema>> {
     const { workflows } = this.platform;
     const workflow = workflows.defaultName;
     const read = await this.countingRefusals(async () => workflows.get(workflow).readUpload?.(files, this.platform));
     if (!read) throw new InputError(`The ${workflow} workflow takes no files.`);
+    await this.requireOwnWards(
+      workflow,
+      read.cases.map(({ input }) => input),
+      caller,
+    );
     const { flow } = await this.platform.use(telemetry);
     read.refusals.forEach(() => flow.rejected({ source: 'http' }));
     const submissions = mapConcurrently(read.cases, STORED_AT_ONCE, async ({ input, place, warnings }) => ({
-      ...(await this.submit(workflow, input, who)),
+      ...(await this.submit(workflow, input, caller.name)),
       ...{ place, warnings },
     }));
     const deliberations = [];
@@ -100,13 +110,29 @@ export class IntakeController {
     return this.countingRefusals(() => acceptFragment(this.platform, body));
   }
 
-  private async store(workflow: string, body: Buffer, who: string): Promise<AcceptedCases['deliberations']> {
+  private async store(workflow: string, body: Buffer, caller: Caller): Promise<AcceptedCases['deliberations']> {
     const inputs = await this.platform.workflows.get(workflow).readMessage?.(body, this.platform);
     if (!inputs) throw new InputError(`The ${workflow} workflow takes no cases by this route.`);
+    await this.requireOwnWards(workflow, inputs, caller);
     const accepted = [];
-    const submissions = mapConcurrently(inputs, STORED_AT_ONCE, (input) => this.submit(workflow, input, who));
+    const submissions = mapConcurrently(inputs, STORED_AT_ONCE, (input) => this.submit(workflow, input, caller.name));
     for await (const submitted of submissions) accepted.push(submitted);
     return accepted;
+  }
+
+  /** A case that is sent again takes the place of its current result, so that too must be in the caller's wards. */
+  private async requireOwnWards(workflow: string, inputs: readonly unknown[], { wards }: Caller): Promise<void> {
+    if (!wards) return;
+    const { workflows } = this.platform;
+    const { directory } = await this.platform.log();
+    for (const input of inputs) {
+      const { caseId } = requireStorable(workflows.current(workflow).subject(input));
+      const ward = workflows.get(workflow).wardOf?.(input);
+      const standing = await directory.latestOfCase(caseId, workflows.names);
+      if (ward !== undefined && wards.includes(ward) && (!standing || (await directory.isInWards(standing, wards))))
+        continue;
+      throw new Refusal(403, `Case '${caseId}' is not of your wards (${wards.join(', ')}), so no case was taken.`);
+    }
   }
 
   private async submit(workflow: string, input: unknown, by: string): Promise<z.infer<typeof acceptedCaseSchema>> {

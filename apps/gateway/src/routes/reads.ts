@@ -1,6 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Audit, Deliberations, type Moment } from '#platform';
+import { ConsiliumError, NotFoundError } from '#engine';
+import { isOutage, type AccessDetails } from '#event-log';
+import { Audit, Deliberations, Host, type Moment } from '#platform';
+import type { Caller } from '../access/api-keys';
 
 /** Polling for a result, or dragging the replay slider, is one read. */
 const REPEAT_MILLISECONDS = 60_000;
@@ -13,13 +16,41 @@ export class Reads {
   constructor(
     private readonly deliberations: Deliberations,
     private readonly audit: Audit,
+    private readonly host: Host,
   ) {}
 
-  /** Returns the id of the deliberation that `reference` names. */
-  async open(who: string, action: string, reference: string, moment?: Moment): Promise<string> {
-    const id = await this.deliberations.resolve(reference, moment);
-    await this.log(who, action, [id]);
+  /** Returns the id of the deliberation that `reference` names, once the read is logged. */
+  async open(caller: Caller, action: string, reference: string, moment?: Moment): Promise<string> {
+    const id = await this.resolve(caller, reference, moment);
+    await this.log(caller.name, action, [id]);
     return id;
+  }
+
+  /** Returns the id of the deliberation that `reference` names, if the caller may see it. */
+  async resolve(caller: Caller, reference: string, moment?: Moment): Promise<string> {
+    const find = (): Promise<string> => this.deliberations.resolve(reference, moment);
+    return this.withinWards(caller, reference, find, (id) => id);
+  }
+
+  /** Another ward's record gets the same answer as one that never was, or that was erased or withdrawn. */
+  async withinWards<Found>(
+    { name, wards }: Caller,
+    reference: string,
+    find: () => Found | Promise<Found>,
+    idOf: (found: Found) => string,
+  ): Promise<Found> {
+    if (!wards) return find();
+    const hidden = new NotFoundError(`nothing in your wards has the id '${reference}'`);
+    let found: Found;
+    try {
+      found = await find();
+    } catch (error) {
+      throw error instanceof ConsiliumError && !isOutage(error) ? hidden : error;
+    }
+    const id = idOf(found);
+    if (await (await this.host.log()).directory.isInWards(id, wards)) return found;
+    await this.log(name, 'refused another ward', [id], { refused: 404 });
+    throw hidden;
   }
 
   /** Logs the rows that a list is about to show, apart from those that the same caller's lists have just shown. */
@@ -31,10 +62,10 @@ export class Reads {
     for (const id of [undefined, ...listed]) this.recent.set(nameOf(id), true);
   }
 
-  async log(who: string, action: string, ids: readonly string[] = []): Promise<void> {
+  async log(who: string, action: string, ids: readonly string[] = [], details?: AccessDetails): Promise<void> {
     const name = JSON.stringify([who, action, ids]);
     if (this.recent.has(name)) return;
-    await this.audit.logAccess(who, action, ids);
+    await this.audit.logAccess(who, action, ids, details);
     this.recent.set(name, true);
   }
 }

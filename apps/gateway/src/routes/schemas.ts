@@ -80,6 +80,7 @@ export const rowSchema = z
     departments: z.array(z.string()).optional(),
     rounds: z.number().optional(),
     panel: z.string().optional(),
+    ward: z.string().optional(),
     tokens,
     cost: z.number(),
     review: reviewSchema.shape.decision.optional(),

@@ -18,8 +18,13 @@ const healthSchema = z
   .meta({ id: 'Health' });
 const sessionSchema = z.object({
   needsKey: z.boolean(),
+  signOn: z.literal(true).optional().describe('People can sign in through the provider: see `/v1/sign-on`.'),
   caller: z
-    .object({ name: z.string(), roles: z.array(z.enum(ROLES)).readonly() })
+    .object({
+      name: z.string(),
+      roles: z.array(z.enum(ROLES)).readonly(),
+      wards: z.array(z.string()).readonly().optional().describe('Present for a person who may see only these.'),
+    })
     .optional()
     .describe('Absent without a valid key.'),
   maxBodyBytes: z.number(),
@@ -91,9 +96,10 @@ export class ServiceController {
     summary: 'Whether keys are on, and whose key this is',
     response: sessionSchema,
   })
-  session(@Req() { headers }: FastifyRequest): z.infer<typeof sessionSchema> {
+  async session(@Req() { headers }: FastifyRequest): Promise<z.infer<typeof sessionSchema>> {
     return {
-      caller: this.guard.identify(headers),
+      caller: await this.guard.identify(headers),
+      signOn: this.guard.signOn?.servesConsole || undefined,
       needsKey: this.guard.needsKey,
       maxBodyBytes: this.host.settings.gateway.maxBodyBytes,
     };
@@ -103,6 +109,7 @@ export class ServiceController {
     method: 'GET',
     path: '/v1/workflows',
     access: [],
+    wards: 'none',
     summary: 'The workflows and their presets',
     response: workflowsSchema,
   })

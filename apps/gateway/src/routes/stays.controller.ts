@@ -4,7 +4,8 @@ import { z } from 'zod';
 import { Platform } from '#platform';
 import { listStays, showStay } from '#stay/host/board';
 import { stayCourseSchema, stayRowSchema } from '#stay/rules';
-import { Route, ValidQuery, Who } from '../http/endpoint';
+import type { Caller } from '../access/api-keys';
+import { Asker, Route, ValidQuery } from '../http/endpoint';
 import { EVENT_STREAM, EventStreams, wantsStream } from '../http/event-streams';
 import { Reads } from './reads';
 import { pageFields, pageOf, text } from './schemas';
@@ -31,20 +32,21 @@ export class StaysController {
     method: 'GET',
     path: '/v1/stays',
     access: ['read'],
+    wards: 'limited',
     summary: 'List the open stays, urgent ones first and then by risk',
     query: staysQuery,
     response: pageOf(stayRowSchema),
     produces: { [EVENT_STREAM]: 'The page, and the whole page again whenever it changes.' },
   })
   listStays(
-    @Who() who: string,
+    @Asker() caller: Caller,
     @ValidQuery() query: z.infer<typeof staysQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     return this.answer(reply, async () => {
-      const page = await listStays(this.platform, query);
+      const page = await listStays(this.platform, { ...query, wards: caller.wards });
       await this.reads.list(
-        who,
+        caller.name,
         page.rows.map(({ stayId }) => stayId),
       );
       return page;
@@ -55,14 +57,20 @@ export class StaysController {
     method: 'GET',
     path: '/v1/stays/:caseId',
     access: ['read'],
+    wards: 'limited',
     summary: "A stay's row, with its risk hour by hour and its deliberations",
     response: stayCourseSchema,
     produces: { [EVENT_STREAM]: 'The stay, and all of it again whenever it changes.' },
   })
-  showStay(@Who() who: string, @Param('caseId') caseId: string, @Res() reply: FastifyReply): Promise<void> {
+  showStay(@Asker() caller: Caller, @Param('caseId') caseId: string, @Res() reply: FastifyReply): Promise<void> {
     return this.answer(reply, async () => {
-      const stay = await showStay(this.platform, caseId);
-      await this.reads.log(who, 'show', [stay.stayId]);
+      const stay = await this.reads.withinWards(
+        caller,
+        caseId,
+        () => showStay(this.platform, caseId),
+        ({ stayId }) => stayId,
+      );
+      await this.reads.log(caller.name, 'show', [stay.stayId]);
       return stay;
     });
   }

@@ -34,6 +34,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalityOptions
   },
   current: { topic: 'risk.current', isLookBack },
   patient: (state) => ({ patientIdentifiers: state.case.patientIdentifiers }),
+  wardOf: ({ profile }) => profile.ward,
   metrics: async ({ registry }) => new (await import('./metrics.js')).MortalityMetrics(registry).count,
   pin: async (...needs) => (await import('./pins.js')).pinMortality(...needs),
   readMessage: async (body, host) => (await import('#ehr')).readMessage(body, await host.use(inputs)),

@@ -67,8 +67,10 @@ export function resultOf(state: MortalityState, usage: UsageTotals): Readonly<Re
 export function summarize(state: MortalityState): Summary {
   const { panel, assignment, residuals, report, prediction } = state;
   const headline = isAssessed(state) ? rowHeadline(state) : prediction?.riskBand;
+  const { ward } = state.case.profile;
   return {
     panel,
+    ...(ward !== undefined && { ward }),
     ...(assignment && { departments: assignment.seats.map(({ department }) => department) }),
     ...(report && { rounds: report.rounds, dissent: (residuals.at(-1)?.dissenters.length ?? 0) > 0 }),
     ...(prediction && !isInsufficient(state) && { risk: prediction.risk }),

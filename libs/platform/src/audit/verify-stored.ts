@@ -1,5 +1,5 @@
 import { purposeOf, type Deliberation } from '#engine';
-import { storedNames, tokenOf, type Link, type ListRow, type StoredNames } from '#event-log';
+import { storable, storedNames, tokenOf, type Link, type ListRow, type StoredNames } from '#event-log';
 import { projectionOf } from '../runtime/streams';
 import type { StreamVerdict } from './verdict';
 import { verifyStream, type StreamCheck } from './verify-stream';
@@ -36,6 +36,7 @@ function compareRow(row: ListRow, after: Deliberation, { workflows }: StreamChec
     review,
     risk: summary.risk,
     dissent: summary.dissent,
+    ward: summary.ward && storable(summary.ward),
   };
   const shown = { ...row, identifiers: listed(storedNames(row)) };
   const field = (Object.keys(derived) as (keyof typeof derived)[]).find((name) => shown[name] !== derived[name]);

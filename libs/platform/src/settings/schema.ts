@@ -3,6 +3,7 @@ import { kafkaSettingsSchema } from '#bus/settings';
 import { knowledgeSettingsSchema } from '#knowledge/pure';
 import { llmSettingsSchema } from '#llm/pure';
 import { gatewaySettingsSchema } from './gateway';
+import { oidcSettingsSchema } from './oidc';
 
 const auditSettingsSchema = z.strictObject({
   /** Holds the signing key and the newest checkpoint. Default: `keys` in the data folder. */
@@ -27,6 +28,7 @@ export const platformSettingsSchema = z.strictObject({
   kafka: kafkaSettingsSchema.prefault({}),
   knowledge: knowledgeSettingsSchema.prefault({}),
   llm: llmSettingsSchema.prefault({}),
+  oidc: oidcSettingsSchema.prefault({}),
 });
 
 export interface Settings extends z.infer<typeof platformSettingsSchema> {

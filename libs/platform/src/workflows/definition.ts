@@ -36,6 +36,8 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
   metrics?(telemetry: Telemetry): Promise<(commit: Committed) => void>;
   /** The input without what may differ between two sendings of the same case. Default: all of it. */
   identifyingInput?(input: Input): unknown;
+  /** The ward that its summary will name. Without it, a person who is limited to wards cannot submit a case. */
+  wardOf?(input: Input): string | undefined;
   /** For `diff`: two items of a list, in inputs or in results, with the same key are the same thing, perhaps changed. */
   readonly pairingKey?: (item: unknown) => string | undefined;
   /**

@@ -9,6 +9,8 @@ const DEFAULT_PAGE_SIZE = 50;
 
 export interface StaysQuery {
   readonly ward?: string;
+  /** The only wards that the reader may see. */
+  readonly wards?: readonly string[];
   readonly limit?: number;
   readonly cursor?: string;
 }
@@ -20,9 +22,15 @@ export interface StaysPage {
 
 /** The open stays: urgent ones first, and then by risk. */
 export async function listStays(host: DeliberatingHost, query: StaysQuery = {}): Promise<StaysPage> {
-  const { ward, limit = DEFAULT_PAGE_SIZE, cursor } = query;
+  const { ward, wards, limit = DEFAULT_PAGE_SIZE, cursor } = query;
   const { presences } = await host.log();
-  const page = await presences.board<Omit<StayRow, 'stayId'>>({ workflow: 'stay', having: { ward }, limit, cursor });
+  const page = await presences.board<Omit<StayRow, 'stayId'>>({
+    workflow: 'stay',
+    having: { ward },
+    wards,
+    limit,
+    cursor,
+  });
   const rows = page.cards.map(({ id, fields }) => ({ ...fields, stayId: id }));
   // For a moment a stay that is being continued has two streams.
   return { rows: [...new Map(rows.map((row) => [row.caseId, row])).values()], nextCursor: page.nextCursor };

@@ -120,10 +120,10 @@ export function resultOf(state: StayState): StayResult {
 }
 
 export function summarize(state: StayState): Summary {
-  const { risk, reliability } = rowOf(state);
+  const { risk, reliability, ward } = rowOf(state);
   const counts = `fragments: ${state.record.fragments}, deliberations: ${state.course.sittings.length}`;
-  if (state.isClosed) return { headline: `${counts}, continued` };
-  return { headline: counts, risk: reliability === 'insufficient' ? undefined : risk };
+  if (state.isClosed) return { headline: `${counts}, continued`, ward };
+  return { headline: counts, risk: reliability === 'insufficient' ? undefined : risk, ward };
 }
 
 /** Urgent stays are first, and then those of the highest risk. */
