@@ -20,7 +20,7 @@ export class SignOnController {
     response: addressesSchema,
   })
   signOnAddresses(): Promise<z.infer<typeof addressesSchema>> {
-    return this.signOn.addresses();
+    return this.signOn().addresses();
   }
 
   @Route({
@@ -33,10 +33,10 @@ export class SignOnController {
     response: tokensSchema,
   })
   redeemGrant(@ValidBody() grant: Grant): Promise<Tokens> {
-    return this.signOn.redeem(grant);
+    return this.signOn().redeem(grant);
   }
 
-  private get signOn(): SignOn {
+  private signOn(): SignOn {
     const { signOn } = this.guard;
     if (!signOn?.servesConsole) throw new Refusal(404, 'Single sign-on is not set up for the console (oidc.clientId).');
     return signOn;
