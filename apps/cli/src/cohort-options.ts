@@ -14,7 +14,7 @@ export function addCohortOptions(command: Command): Command {
       'the outcomes: a case id, and 1 for a death in hospital or 0; may be repeated (default: those in a folder of MIMIC or CLIF)',
       collect,
     )
-    .option('--all-stays', 'of MIMIC or CLIF, keep children and the stays that end within the window too');
+    .option('--all-stays', 'keep the stays that end within the window too, and the children of MIMIC or CLIF');
 }
 
 /** The outcomes that `--labels` names, or else those that the cases' own folders hold. */

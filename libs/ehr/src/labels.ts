@@ -24,6 +24,8 @@ export interface Label extends StayLength {
   readonly died: boolean;
   /** A MEDS label's prediction time, as an hour of the stay. Nothing later may be used to predict it. */
   readonly cutoffHour?: number;
+  /** A label file's `icu_hours`. It says who was still in the unit at an hour that is asked for. */
+  readonly statedIcuHours?: number;
   /** The other outcomes of PhysioNet 2012. They are never inputs. */
   readonly survivalDays?: number;
   readonly lengthOfStayDays?: number;
@@ -40,7 +42,13 @@ export interface Labels {
   ): Label | undefined;
 }
 
-const OTHER_OUTCOMES = { survivalDays: 'survival', lengthOfStayDays: 'lengthofstay', sapsI: 'sapsi', sofa: 'sofa' };
+const OTHER_OUTCOMES = {
+  survivalDays: 'survival',
+  lengthOfStayDays: 'lengthofstay',
+  sapsI: 'sapsi',
+  sofa: 'sofa',
+  statedIcuHours: 'icuhours',
+};
 const ID_FIELDS = ['case_id', 'encounter_id', 'patient_id'] as const;
 const DIED = /^(1([.,]0+)?(e\+?0+)?|true|t|yes|y|died|dead|death|deceased|expired)$/i;
 const SURVIVED = /^(0([.,]0+)?(e\+?0+)?|false|f|no|n|survived|survivor|alive)$/i;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { digestOf, UsageError } from '#engine';
 import type { SettingsFlags } from '#platform';
 import type { Arm, ArmRun, Evaluation } from '#research/evaluation/index';
@@ -13,16 +13,18 @@ import {
   print,
   printJson,
   progressBar,
-  table,
   warn,
   withPlatform,
   type Format,
 } from '../common';
 import { addAtHourOption, addInputOptions, inputOptions, type InputFlags } from '../input-options';
+import { printSections } from '../section-printer';
 
 interface EvalFlags extends SettingsFlags, CohortFlags, InputFlags {
   readonly compare?: readonly string[];
   readonly split?: 'fusion' | 'test';
+  readonly byHour?: readonly number[];
+  readonly thresholds?: readonly number[];
   readonly out?: string;
   readonly resamples: number;
   readonly seed: number;
@@ -40,9 +42,17 @@ Stays that were already deliberated under the same settings are read from the lo
 
 Examples:
   consilium eval set-b/ --labels Outcomes-b.txt --out report/
-  consilium eval mimic-iv/ --out report/
+  consilium eval mimic-iv/ --by-hour 24,48,72,96 --out report/
   consilium eval stays/ --labels labels.csv --compare convene=uncertain
   consilium eval test/ --labels test/listfile.csv --bundle my-bundle --preset paper --compare without-rd,colacare,retain`;
+
+function numbersUpTo(limit: number, what: string): (text: string) => number[] {
+  return (text) => {
+    const numbers = text.split(',').map(Number);
+    if (numbers.every((number) => number > 0 && number < limit)) return [...new Set(numbers)].sort((a, b) => a - b);
+    throw new InvalidArgumentError(`Give ${what}, with commas between them.`);
+  };
+}
 
 export function register(program: Command): void {
   const command = program
@@ -56,6 +66,16 @@ export function register(program: Command): void {
     )
     .addOption(
       new Option('--split <part>', "only the stays in this part of the bundle's own split").choices(['fusion', 'test']),
+    )
+    .option(
+      '--by-hour <hours>',
+      'also score the patients still in the unit at each of these hours, such as 24,48,72,96',
+      numbersUpTo(Infinity, 'hours above 0'),
+    )
+    .option(
+      '--thresholds <risks>',
+      "the risks at which to flag, such as 0.1,0.25 (default: the bands' edges, and some round ones)",
+      numbersUpTo(1, 'risks above 0 and under 1'),
     )
     .option('--out <dir>', 'where evaluation.json and evaluation.html go (default: evaluations/ in the data folder)')
     .option('--resamples <n>', 'bootstrap resamples; the paper uses 100', positiveInteger, 1000)
@@ -90,8 +110,8 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
     import('#research/evaluation/index'),
   ]);
   const settings = armFlags(flags);
-  if (settings.size > 1 && paths.includes('-'))
-    throw new UsageError('A comparison reads the stays once for each arm, so it needs files.');
+  if ((settings.size > 1 || flags.byHour) && paths.includes('-'))
+    throw new UsageError('The stays are read once for each arm and hour, so --compare and --by-hour need files.');
   const shared = loadSettings({ ...flags, preset: undefined, workflow: WORKFLOW });
   const { dataDir } = shared;
   const input = await inputOptions(flags, shared);
@@ -117,14 +137,17 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
     );
   }
   evaluation.refuseUnfusedAblations(arms);
-  const choices = [flags.allStays, input.atHour].filter((choice) => choice !== undefined);
+  const choices = [flags.allStays, input.atHour, flags.byHour].filter((choice) => choice !== undefined);
   const folder = digestOf([paths, flags.labels, flags.split, arms, ...choices]).slice(0, 12);
   const destination = await evaluation.prepareDestination(flags.out ?? join(dataDir, 'evaluations', folder));
 
   const runs: ArmRun[] = [];
   for (const arm of arms) {
-    const progress = progressBar(`Deliberating (${arm.name})`, runs[0]?.cases.length);
-    const options = { part: flags.split, examples, onCase: () => progress.tick() };
+    const progress = progressBar(
+      `Deliberating (${arm.name})`,
+      runs[0] && cohortsOf(runs[0]).flatMap(({ cases }) => cases).length,
+    );
+    const options = { part: flags.split, hours: flags.byHour, examples, onCase: () => progress.tick() };
     const run = withPlatform(settings.get(arm.name)!, { workflow: WORKFLOW, stages: true }, (platform) =>
       evaluation.runArm(
         arm,
@@ -136,23 +159,35 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
     runs.push(await run.finally(() => progress.stop()));
   }
 
-  runs.forEach(nameFailures);
-  const result = evaluation.evaluate(runs, { resamples: flags.resamples, seed: flags.seed });
+  const faults = faultsOf(runs);
+  faults.forEach((fault) => warn(fault));
+  const result = evaluation.evaluate(runs, { resamples: flags.resamples, seed: flags.seed }, flags.thresholds);
   await show(result, flags.format);
   await evaluation.writeEvaluation(result, destination);
   warn(`Wrote ${destination.json} and ${destination.html}`);
-  if (result.arms.some(({ counts }) => counts.failed + counts.rejected > 0)) process.exitCode = 1;
+  if (faults.size > 0) process.exitCode = 1;
 }
 
-function nameFailures({ name, cases, leftovers }: ArmRun, index: number): void {
-  // Every arm rejects the same stays.
-  if (index === 0) leftovers.rejected.forEach((cause) => warn(`rejected: ${cause}`));
-  for (const { caseId, error } of cases)
-    if (error !== undefined) warn(`failed under ${name}: case ${caseId}: ${error}`);
+const cohortsOf = (run: ArmRun): Pick<ArmRun, 'cases' | 'leftovers'>[] => [run, ...(run.hours ?? [])];
+
+/** Each once, although every arm and hour rejects the same stays. */
+function faultsOf(runs: readonly ArmRun[]): Set<string> {
+  const faults = runs.flatMap((run) =>
+    cohortsOf(run).flatMap(({ cases, leftovers }) => [
+      ...leftovers.rejected.map((cause) => `rejected: ${cause}`),
+      ...cases.flatMap(({ caseId, error }) =>
+        error === undefined ? [] : `failed under ${run.name}: case ${caseId}: ${error}`,
+      ),
+    ]),
+  );
+  return new Set(faults);
 }
 
 async function show(result: Evaluation, format: Format): Promise<void> {
-  const { armSections, comparisonSections, methodNote } = await import('#research/evaluation/index');
+  const [{ methodNote }, { terminalSections }] = await Promise.all([
+    import('#evaluation/pure'),
+    import('#research/evaluation/index'),
+  ]);
   const { arms } = result;
   if (format === 'jsonl') {
     const brief = arms.map(({ actOnAll, predictors, ...arm }) => ({
@@ -161,11 +196,7 @@ async function show(result: Evaluation, format: Format): Promise<void> {
     }));
     printJson({ ...result, arms: brief });
   } else {
-    // Of several arms, only the first has its subgroups in the terminal.
-    const sections = arms.flatMap((arm, index) => armSections(arm).slice(0, index === 0 ? undefined : 1));
-    for (const { title, notes, rows } of [...sections, ...comparisonSections(result)]) {
-      print(`${table([title, ...notes].map((line) => [line]))}\n\n${table(rows)}\n`);
-    }
+    printSections(terminalSections(result));
     print(methodNote(result));
   }
   for (const { name, warnings } of arms) {

@@ -1,5 +1,6 @@
 import { seededRandom } from '#engine';
-import { mean, quantile, standardDeviation, type Interval } from './samples';
+import { clustersOf, type Patients } from './clusters';
+import { mean, quantile, standardDeviation, type Bounded } from './samples';
 
 export interface BootstrapOptions {
   /** Default 1,000. */
@@ -8,20 +9,25 @@ export interface BootstrapOptions {
   readonly seed?: number | string;
 }
 
+export interface Resampling extends BootstrapOptions {
+  /** A patient is drawn with all their cases. Default: each case is another patient's. */
+  readonly patients?: Patients;
+}
+
 /** A statistic on the whole sample, with the 95% percentile interval, mean and deviation of its resamples. */
-export interface Estimate extends Interval {
-  readonly value: number;
+export interface Estimate extends Bounded {
   readonly mean: number;
   readonly sd: number;
 }
 
 /** For each resample, how often each case was drawn. The same size and seed give the same draws, which pairs them. */
-export function* resampleCounts(size: number, options: BootstrapOptions = {}): Generator<Int32Array> {
+export function* resampleCounts(size: number, options: Resampling = {}): Generator<Int32Array> {
   const random = seededRandom(options.seed ?? 42);
+  const { clusterOf, clusters } = clustersOf(size, options.patients);
   for (let resample = 0; resample < (options.resamples ?? 1000); resample++) {
-    const counts = new Int32Array(size);
-    for (let draw = 0; draw < size; draw++) counts[Math.floor(random() * size)]!++;
-    yield counts;
+    const counts = new Int32Array(clusters);
+    for (let draw = 0; draw < clusters; draw++) counts[Math.floor(random() * clusters)]!++;
+    yield clusters === size ? counts : clusterOf.map((cluster) => counts[cluster]!);
   }
 }
 
@@ -41,7 +47,7 @@ export function toEstimate(value: number, resampled: readonly number[]): Estimat
 export function bootstrap<Item>(
   items: readonly Item[],
   statistic: (sample: readonly Item[]) => number,
-  options?: BootstrapOptions,
+  options?: Resampling,
 ): Estimate {
   const resampled = Array.from(resampleCounts(items.length, options), (counts) => {
     const sample: Item[] = [];

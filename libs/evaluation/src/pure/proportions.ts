@@ -1,7 +1,5 @@
-import type { Interval } from './samples';
-
-/** The 97.5th percentile of the standard normal distribution. */
-const Z = 1.959963984540054;
+import { clusteredVariance, type Patients } from './clusters';
+import { UNDEFINED_FIGURE, Z, type Bounded, type Interval } from './samples';
 
 /** Wilson's 95% score interval. With no trials it is the whole range. */
 export function wilson(successes: number, trials: number): Interval {
@@ -9,6 +7,19 @@ export function wilson(successes: number, trials: number): Interval {
   const centre = (successes + Z ** 2 / 2) / (trials + Z ** 2);
   const margin = (Z * Math.sqrt((successes * (trials - successes)) / trials + Z ** 2 / 4)) / (trials + Z ** 2);
   return { low: successes === 0 ? 0 : centre - margin, high: successes === trials ? 1 : centre + margin };
+}
+
+/**
+ * The share of hits, with Wilson's interval. A patient's cases tend to agree, so the cases count for less by the
+ * design effect, and never for more. Unlike a bootstrap's, the interval has a width where there is no hit.
+ */
+export function proportion(hits: readonly boolean[], patients?: Patients): Bounded {
+  const [successes, trials] = [hits.filter(Boolean).length, hits.length];
+  if (trials === 0) return UNDEFINED_FIGURE;
+  const value = successes / trials;
+  const residuals = hits.map((hit) => Number(hit) - value);
+  const designEffect = Math.max(1, clusteredVariance(residuals, patients) / (successes * (1 - value)) || 1);
+  return { value, ...wilson(successes / designEffect, trials / designEffect) };
 }
 
 /** The two-sided p-value of Fisher's exact test on the table [[a, b], [c, d]]. */

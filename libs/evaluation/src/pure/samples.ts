@@ -9,6 +9,16 @@ export interface Interval {
   readonly high: number;
 }
 
+/** A figure with its 95% interval. All three are NaN where it is undefined. */
+export interface Bounded extends Interval {
+  readonly value: number;
+}
+
+export const UNDEFINED_FIGURE: Bounded = { value: NaN, low: NaN, high: NaN };
+
+/** The 97.5th percentile of the standard normal distribution. */
+export const Z = 1.959963984540054;
+
 /** Columns of different lengths, or a NaN, would give a figure that looks sound and is not. */
 export function assertPaired(first: ArrayLike<unknown>, second: ArrayLike<unknown>): void {
   if (first.length !== second.length) {

@@ -1,4 +1,4 @@
-import { resampleCounts, toEstimate, type BootstrapOptions, type Estimate } from './bootstrap';
+import { resampleCounts, toEstimate, type Estimate, type Resampling } from './bootstrap';
 import { brier, calibrationBins, calibrationError, type CalibrationBin } from './calibration';
 import { netBenefit } from './decision-curve';
 import { Ranking } from './discrimination';
@@ -39,7 +39,7 @@ function scorer(labels: Labels, risks: ArrayLike<number>): (counts?: Int32Array)
   });
 }
 
-function estimated(size: number, score: (counts?: Int32Array) => Values, options?: BootstrapOptions): Scorecard {
+function estimated(size: number, score: (counts?: Int32Array) => Values, options?: Resampling): Scorecard {
   const whole = score();
   const resampled = Array.from(resampleCounts(size, options), (counts) => score(counts));
   return byMetric((metric) =>
@@ -51,7 +51,7 @@ function estimated(size: number, score: (counts?: Int32Array) => Values, options
 }
 
 /** Every metric of one set of risks, each with its bootstrap interval. */
-export function scorecard(labels: Labels, risks: ArrayLike<number>, options?: BootstrapOptions): Scorecard {
+export function scorecard(labels: Labels, risks: ArrayLike<number>, options?: Resampling): Scorecard {
   return estimated(labels.length, scorer(labels, risks), options);
 }
 
@@ -60,7 +60,7 @@ export function pairedDifference(
   labels: Labels,
   risks: ArrayLike<number>,
   baseline: ArrayLike<number>,
-  options?: BootstrapOptions,
+  options?: Resampling,
 ): Scorecard {
   assertPaired(risks, baseline);
   const [first, second] = [scorer(labels, risks), scorer(labels, baseline)];

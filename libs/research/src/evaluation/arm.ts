@@ -27,16 +27,27 @@ export interface Arm {
   readonly pins: MortalityPins;
 }
 
-export interface ArmRun extends Arm {
+interface CohortRun {
   readonly cases: readonly ScoredCase[];
   readonly leftovers: Leftovers;
   /** Cases that the bundle was fitted on, or that few-shot showed with their outcome. */
   readonly seenInTraining: number;
 }
 
+/** The stays that were still in the unit at an hour, each on the window that ends there. */
+export interface HourRun extends CohortRun {
+  readonly hour: number;
+}
+
+export interface ArmRun extends Arm, CohortRun {
+  readonly hours?: readonly HourRun[];
+}
+
 export interface RunOptions {
   /** Only the stays in this part of the bundle's own split. */
   readonly part?: 'fusion' | 'test';
+  /** The hours of the stay at which the cohort is scored as well. */
+  readonly hours?: readonly number[];
   readonly examples: readonly LabelledStay[];
   readonly onCase: () => void;
   /** Writes the access log, before anything of these deliberations is shown. */
@@ -87,6 +98,22 @@ export async function runArm(
   source: CohortSource,
   options: RunOptions,
 ): Promise<ArmRun> {
+  const whole = await runCohort(arm, host, source, options);
+  if (whole.cases.length === 0) throw new UsageError(nothingToScore(whole.leftovers, source));
+  const hours: HourRun[] = [];
+  for (const hour of options.hours ?? []) {
+    const stillThere = { ...source, allStays: false, input: { ...source.input, atHour: hour, onNotice: undefined } };
+    hours.push({ hour, ...(await runCohort(arm, host, stillThere, options)) });
+  }
+  return { ...arm, ...whole, hours };
+}
+
+async function runCohort(
+  arm: Arm,
+  host: DeliberatingHost,
+  source: CohortSource,
+  options: RunOptions,
+): Promise<CohortRun> {
   const { settings } = arm.pins;
   const split = await readSplit(host);
   const cohort = options.part
@@ -119,9 +146,8 @@ export async function runArm(
     if (scored) cases.push(scored);
     options.onCase();
   }
-  if (cases.length === 0) throw new UsageError(nothingToScore(leftovers, source));
   await options.logRead(read);
-  return { ...arm, cases, leftovers, seenInTraining };
+  return { cases, leftovers, seenInTraining };
 }
 
 function nothingToScore(

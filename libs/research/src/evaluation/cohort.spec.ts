@@ -1,4 +1,5 @@
-import { readOutcomes } from '#ehr';
+import { join } from 'node:path';
+import { readLabels, readOutcomes } from '#ehr';
 import { type Files, inFolder } from '#test/read-input';
 import { csv, mimicIv } from '#test/research-sets';
 import { type CohortSource, labelledStays, noLeftovers } from './cohort';
@@ -30,4 +31,28 @@ it('ends a stay at a death, and does not call a short one rejected', async () =>
 it('leaves children out', async () => {
   const patients = csv('subject_id,gender,anchor_age,anchor_year', '1,F,0,2150', '2,M,18,2150');
   expect(await cohortOf({}, { 'hosp/patients.csv': patients })).toMatchObject({ stays: ['201=1'], children: 1 });
+});
+
+describe('at an hour of the stay', () => {
+  const hours = { long: [1, 50, 80], 'until-71': [1, 71], 'until-60': [1, 60], 'first-day': [1, 9], silent: [1, 200] };
+  const rows = Object.entries(hours).flatMap(([id, each]) => each.map((hour) => `${id},${hour},80`));
+  const stillThere = (labels: string[], atHour?: number) =>
+    inFolder({ 'a.csv': csv('case_id,hour,heart_rate', ...rows), 'labels.csv': csv(...labels) }, async (folder) => {
+      const [stays, leftovers] = [[] as string[], noLeftovers()];
+      const source = { paths: [join(folder, 'a.csv')], labels: await readLabels(join(folder, 'labels.csv')) };
+      for await (const { stay } of labelledStays({ ...source, input: { atHour } }, leftovers)) stays.push(stay.caseId);
+      return { stays, short: leftovers.short, rejected: leftovers.rejected.length };
+    });
+
+  it('takes those whose records reach it', async () => {
+    const labels = ['case_id,died', ...Object.keys(hours).map((id) => `${id},0`)];
+    expect(await stillThere(labels, 72)).toEqual({ stays: ['long', 'until-71'], short: 2, rejected: 1 });
+  });
+
+  it("believes the label file's icu_hours over the record, and only when an hour is asked for", async () => {
+    const lengths = ['long,0,80', 'until-71,1,71.5', 'until-60,0,72', 'first-day,1,9', 'silent,0,20'];
+    const labels = ['case_id,died,icu_hours', ...lengths];
+    expect(await stillThere(labels, 72)).toEqual({ stays: ['long', 'until-60'], short: 3, rejected: 0 });
+    expect((await stillThere(labels)).stays).toHaveLength(5);
+  });
 });

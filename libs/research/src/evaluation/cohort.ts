@@ -5,7 +5,9 @@ import {
   readCases,
   type ClinicalCase,
   type InputOptions,
+  type Label,
   type Labels,
+  type ReadOutcome,
   WINDOW_HOURS,
 } from '#ehr';
 import { InputError, UsageError } from '#engine';
@@ -23,7 +25,7 @@ export interface Leftovers {
   unlabelled: number;
   repeated: number;
   outsideSplit: number;
-  /** Stays of a research set that end within the window, and those of children. */
+  /** Stays that end within the window, and a research set's children. */
   short: number;
   children: number;
 }
@@ -51,16 +53,35 @@ export function exclusionsOf({ short, children }: Pick<Leftovers, 'short' | 'chi
   ].filter((text) => text !== false);
 }
 
+/** Where no length is stated, a record that stops this long before an hour has left the unit. Model-chosen. */
+const SILENT_HOURS = 2;
+
+/** By the stay's stated length, or else by where its record ends. */
+function hasLeftBy(hour: number, outcome: ReadOutcome, label: Label | undefined): boolean {
+  const icuHours = outcome.icuHours ?? label?.icuHours ?? label?.statedIcuHours;
+  if (icuHours !== undefined) return icuHours < hour;
+  if ('case' in outcome) {
+    const { unreadHours = 0, observations } = outcome.case;
+    return unreadHours === 0 && (observations.at(-1)?.hour ?? 0) < hour - SILENT_HOURS;
+  }
+  // A record that lies wholly before the window is rejected for having nothing in it.
+  const kinds = new Set(outcome.notes?.map(({ kind }) => kind));
+  return kinds.has('before') && !kinds.has('after');
+}
+
 /** Streams the labelled stays, each cut at its label's prediction time, and counts the rest in `leftovers`. */
 export async function* labelledStays(source: CohortSource, leftovers: Leftovers): AsyncGenerator<LabelledStay> {
   const seen = new Set<string>();
   const { atHour } = source.input;
-  const windowEnd = typeof atHour === 'number' ? atHour : WINDOW_HOURS;
   for await (const outcome of readCases(source.paths, source.input)) {
-    const label = 'case' in outcome ? source.labels.find(outcome.case) : undefined;
+    const label = source.labels.find('case' in outcome ? outcome.case : { caseId: outcome.rejected.caseId ?? '' });
     const icuHours = source.allStays ? undefined : (outcome.icuHours ?? label?.icuHours);
     // A record that ends within the window gives its outcome away.
-    if (icuHours !== undefined && icuHours < (label?.cutoffHour ?? windowEnd)) {
+    const isShort =
+      typeof atHour === 'number'
+        ? !source.allStays && hasLeftBy(label?.cutoffHour ?? atHour, outcome, label)
+        : icuHours !== undefined && icuHours < (label?.cutoffHour ?? WINDOW_HOURS);
+    if (isShort) {
       leftovers.short++;
       continue;
     }

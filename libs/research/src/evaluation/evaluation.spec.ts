@@ -18,6 +18,7 @@ const cases = Array.from({ length: 20 }, (_, index): ScoredCase => {
     profile: { age: 40 + index * 2, sex: index % 2 ? 'male' : 'female', careUnit: '<b>east</b>' },
     risk,
     riskSource: 'experts+report',
+    sofa: index < 18 ? { total: 20 - index, parts: {}, missing: ['cns'] } : undefined,
     expertsRisk: risk,
     experts: { retain: 1 - risk },
     convened: index >= 10,
@@ -62,6 +63,32 @@ it('scores each predictor on its own risks, and the panel only where it sat', ()
     'unit: <b>east</b> 20',
   ]);
   expect(arm!.tokens).toMatchObject({ ar1pt: 550, ar2pt: 300, perCase: 1000 });
+});
+
+it('compares with SOFA on the cases that have one, and flags from where the bands begin', () => {
+  const [arm] = evaluate([runOf('a')], BOOTSTRAP).arms;
+  // Of 3 deaths and 15 survivors, one death ranks under 6 survivors.
+  expect(arm!.againstSofa).toMatchObject({
+    cases: 18,
+    meanMissingParts: 1,
+    risk: { auroc: { value: expect.closeTo(39 / 45) } },
+    sofa: { auroc: { value: expect.closeTo(6 / 45) } },
+    difference: { auroc: { value: expect.closeTo(33 / 45) } },
+  });
+  expect(arm!.thresholds.map(({ threshold }) => threshold)).toContain(BUNDLE.bands[2]!.from);
+  expect(evaluate([runOf('a')], BOOTSTRAP, [0.6]).arms[0]!.thresholds).toMatchObject([
+    { flagRate: { value: 6 / 20 }, sensitivity: { value: 4 / 5 }, positivePredictiveValue: { value: 4 / 6 } },
+  ]);
+});
+
+it('scores each hour on its own stays, by patient, and names an hour that has none', () => {
+  const later = cases.slice(10).map((scored, index) => ({ ...scored, patientId: `p${index % 4}` }));
+  const hours = [later, []].map((cases, day) => ({ ...runOf('a', { cases }), hour: 72 + 24 * day }));
+  const [arm] = evaluate([runOf('a', { hours })], BOOTSTRAP).arms;
+  expect(arm!.byHour).toMatchObject([
+    { hour: 72, cases: 10, patients: 4, deaths: 4, metrics: { auroc: { value: 1 } } },
+  ]);
+  expect(arm!.warnings).toContain('No stay could be scored at hour 96.');
 });
 
 it('keeps a failed case in the figures, where it costs the model', () => {

@@ -1,27 +1,25 @@
-import { CARE_UNITS } from '#ehr/pure';
 import { compareText } from '#engine';
 import {
+  committeeReport,
   curvesOf,
   decisionCurve,
   mean,
-  pairedDifference,
-  scorecard,
+  pairedPerformance,
+  patientKey,
+  performanceByHour,
+  performanceOf,
+  usualThresholds,
   type BootstrapOptions,
+  type CommitteeReport,
   type CurvePoint,
   type Curves,
+  type Group,
   type Scorecard,
+  type ScoredStay,
 } from '#evaluation/pure';
-import { isFused, panelOf, type ArmRun } from './arm';
+import { isFused, panelOf, type ArmRun, type HourRun } from './arm';
 import { exclusionsOf } from './cohort';
 import type { ScoredCase } from './scored-case';
-
-export interface Row {
-  readonly name: string;
-  readonly cases: number;
-  readonly deaths: number;
-  readonly meanRisk: number;
-  readonly metrics: Scorecard;
-}
 
 export interface TokenUse {
   /** The paper's AR1PT and AR2PT, over the cases that ran that round. NaN where none did. */
@@ -35,16 +33,16 @@ export interface TokenUse {
 type Count =
   'scored' | 'deaths' | 'failed' | 'convened' | 'fused' | 'dissent' | 'seenInTraining' | keyof ArmRun['leftovers'];
 
-export interface ArmEvaluation {
+export interface ArmEvaluation extends CommitteeReport {
   readonly name: string;
   readonly bundle: string;
   readonly panel: string;
   readonly counts: Readonly<Record<Count, number>>;
   /** The risk that users get comes first. */
-  readonly predictors: readonly (Row & { readonly curves: Curves })[];
+  readonly predictors: readonly (Group & { readonly curves: Curves })[];
   /** The fused risk less the experts-only head. Absent where no report had a part. */
   readonly reportAdds?: Scorecard;
-  readonly subgroups: readonly Row[];
+  readonly byHour: readonly (Group & { readonly hour: number })[];
   readonly meanRounds: number;
   readonly tokens: TokenUse;
   readonly warnings: readonly string[];
@@ -73,32 +71,33 @@ export interface Evaluation {
 
 type RiskOf = (scored: ScoredCase) => number | undefined;
 
-const AGE_GROUPS = [
-  [0, 'under 45'],
-  [45, '45-64'],
-  [65, '65-79'],
-  [80, '80 or over'],
-] as const;
 const FEW_DEATHS = 30;
-/** A site may name any number of units. The rest are shown together. */
-const MOST_UNITS = 12;
 
 const outcomesOf = (cases: readonly ScoredCase[]): boolean[] => cases.map(({ died }) => died);
 
 /** A failed case stays in, at the training data's death rate: a risk that knows nothing of the patient. */
-function risksOf(run: ArmRun, cases: readonly ScoredCase[], riskOf: RiskOf = ({ risk }) => risk): number[] {
-  return cases.map((scored) => riskOf(scored) ?? run.pins.bundle.prevalence);
+function staysOf(run: ArmRun, cases: readonly ScoredCase[], riskOf: RiskOf = ({ risk }) => risk): ScoredStay[] {
+  return cases.map((scored) => {
+    const { died, profile, sofa } = scored;
+    return { risk: riskOf(scored) ?? run.pins.bundle.prevalence, died, patient: patientKey(scored), profile, sofa };
+  });
 }
 
-function rowOf(name: string, cases: readonly ScoredCase[], risks: readonly number[], options: BootstrapOptions): Row {
-  const deaths = cases.filter(({ died }) => died).length;
-  return {
-    name,
-    cases: cases.length,
-    deaths,
-    meanRisk: mean(risks),
-    metrics: scorecard(outcomesOf(cases), risks, options),
-  };
+/** A row for each stay at each of the hours that were asked for. */
+export function hourlyStays(run: ArmRun): (ScoredStay & { readonly hour: number; readonly caseId: string })[] {
+  return (run.hours ?? []).flatMap(({ hour, cases }) => {
+    const ordered = byCaseId(cases);
+    return staysOf(run, ordered).map((stay, index) => ({ ...stay, hour, caseId: ordered[index]!.caseId }));
+  });
+}
+
+/** So that the intervals do not depend on the order of the files. */
+const byCaseId = (cases: readonly ScoredCase[]): ScoredCase[] =>
+  cases.toSorted((a, b) => compareText(a.caseId, b.caseId));
+
+function paired(stays: readonly ScoredStay[], baseline: readonly ScoredStay[], options: BootstrapOptions): Scorecard {
+  const pairs = stays.map((stay, index) => ({ ...stay, baseline: baseline[index]!.risk }));
+  return pairedPerformance(pairs, options);
 }
 
 function predictorsOf(run: ArmRun): [name: string, cases: readonly ScoredCase[], riskOf: RiskOf][] {
@@ -117,31 +116,6 @@ function predictorsOf(run: ArmRun): [name: string, cases: readonly ScoredCase[],
   ];
 }
 
-function subgroupsOf(cases: readonly ScoredCase[]): [name: string, cases: ScoredCase[]][] {
-  const units = [...new Set(cases.flatMap(({ profile }) => profile.careUnit ?? []))].sort(compareText);
-  const known = units.length > MOST_UNITS ? CARE_UNITS : units;
-  const split = (
-    title: string,
-    names: readonly string[],
-    nameOf: (scored: ScoredCase) => string | undefined,
-  ): [string, ScoredCase[]][] => {
-    const groupOf = (scored: ScoredCase): string => names.find((name) => name === nameOf(scored)) ?? 'other or unknown';
-    return [...names, 'other or unknown'].map((name) => [
-      `${title}: ${name}`,
-      cases.filter((scored) => groupOf(scored) === name),
-    ]);
-  };
-  return [
-    ...split('sex', ['female', 'male'], ({ profile }) => profile.sex),
-    ...split(
-      'age',
-      AGE_GROUPS.map(([, name]) => name),
-      ({ profile }) => AGE_GROUPS.findLast(([from]) => (profile.age ?? -1) >= from)?.[1],
-    ),
-    ...split('unit', known, ({ profile }) => profile.careUnit),
-  ].filter(([, members]) => members.length > 0);
-}
-
 function tokenUseOf(cases: readonly ScoredCase[]): TokenUse {
   const inRound = (round: number): number =>
     mean(cases.flatMap(({ doctorPromptTokens }) => doctorPromptTokens[round] ?? []));
@@ -153,6 +127,15 @@ function tokenUseOf(cases: readonly ScoredCase[]): TokenUse {
     mostPerCase: totals.reduce((most, total) => Math.max(most, total), 0),
     callsPerCase: mean(cases.map(({ calls }) => calls)),
   };
+}
+
+function hourWarnings({ hour, cases, leftovers: { rejected } }: HourRun): (string | false)[] {
+  const failed = cases.filter(({ error }) => error !== undefined).length;
+  return [
+    cases.length === 0 && `No stay could be scored at hour ${hour}.`,
+    failed + rejected.length > 0 &&
+      `At hour ${hour}, ${failed} failed and were scored at the base rate, and ${rejected.length} were rejected.`,
+  ];
 }
 
 function warningsOf(
@@ -171,6 +154,7 @@ function warningsOf(
     repeated > 0 && `Cases that repeat an earlier id, and were not scored again: ${repeated}.`,
     rarer === 0 && 'Every case has the same outcome, so discrimination is undefined.',
     rarer > 0 && rarer < FEW_DEATHS && `With deaths in ${deaths} of ${scored} cases, the figures are very uncertain.`,
+    ...(run.hours ?? []).flatMap(hourWarnings),
     run.cases.some(({ usageMissing }) => usageMissing) &&
       'The endpoint did not report all its usage, so the token counts are too low.',
     run.cases.some(({ convened }) => convened) &&
@@ -180,7 +164,7 @@ function warningsOf(
   ].filter((warning) => typeof warning === 'string');
 }
 
-function evaluateArm(run: ArmRun, options: BootstrapOptions): ArmEvaluation {
+function evaluateArm(run: ArmRun, options: BootstrapOptions, thresholds?: readonly number[]): ArmEvaluation {
   const { name, cases, pins, leftovers, seenInTraining } = run;
   const count = (test: (scored: ScoredCase) => unknown): number => cases.filter(test).length;
   const counts = {
@@ -197,20 +181,21 @@ function evaluateArm(run: ArmRun, options: BootstrapOptions): ArmEvaluation {
   const predictors = predictorsOf(run)
     .filter(([, members]) => members.length > 0)
     .map(([title, members, riskOf]) => {
-      const risks = risksOf(run, members, riskOf);
-      return { ...rowOf(title, members, risks, options), curves: curvesOf(outcomesOf(members), risks) };
+      const rows = staysOf(run, members, riskOf);
+      const risks = rows.map(({ risk }) => risk);
+      return { name: title, ...performanceOf(rows, options), curves: curvesOf(outcomesOf(members), risks) };
     });
-  const expertsOnly = risksOf(run, cases, ({ expertsRisk }) => expertsRisk);
+  const stays = staysOf(run, cases);
+  const expertsOnly = staysOf(run, cases, ({ expertsRisk }) => expertsRisk);
   return {
     name,
     bundle: pins.bundle.id,
     panel: pins.settings.convene === 'never' && !pins.models ? 'none' : panelOf(run),
     counts,
     predictors,
-    ...(counts.fused > 0 && {
-      reportAdds: pairedDifference(outcomesOf(cases), risksOf(run, cases), expertsOnly, options),
-    }),
-    subgroups: subgroupsOf(cases).map(([title, members]) => rowOf(title, members, risksOf(run, members), options)),
+    ...(counts.fused > 0 && { reportAdds: paired(stays, expertsOnly, options) }),
+    ...committeeReport(stays, thresholds ?? usualThresholds(pins.bundle.bands), options),
+    byHour: performanceByHour(hourlyStays(run), options),
     meanRounds: mean(cases.flatMap(({ convened, rounds }) => (convened ? (rounds ?? []) : []))),
     tokens: tokenUseOf(cases),
     warnings: warningsOf(run, counts),
@@ -230,19 +215,22 @@ function compare(run: ArmRun, baseline: ArmRun, options: BootstrapOptions): Comp
     name: run.name,
     baseline: baseline.name,
     cases: own.length,
-    difference: pairedDifference(outcomesOf(own), risksOf(run, own), risksOf(baseline, theirs), options),
+    difference: paired(staysOf(run, own), staysOf(baseline, theirs), options),
     tokensPerCase: spent - before,
     tokensSaved: before > 0 ? 1 - spent / before : NaN,
   };
 }
 
-export function evaluate(runs: readonly ArmRun[], bootstrap: Required<BootstrapOptions>): Evaluation {
-  // In the order of their ids, so that the intervals do not depend on the order of the files.
-  const ordered = runs.map((run) => ({ ...run, cases: run.cases.toSorted((a, b) => compareText(a.caseId, b.caseId)) }));
+export function evaluate(
+  runs: readonly ArmRun[],
+  bootstrap: Required<BootstrapOptions>,
+  thresholds?: readonly number[],
+): Evaluation {
+  const ordered = runs.map((run) => ({ ...run, cases: byCaseId(run.cases) }));
   return {
     formatVersion: 1,
     bootstrap,
-    arms: ordered.map((run) => evaluateArm(run, bootstrap)),
+    arms: ordered.map((run) => evaluateArm(run, bootstrap, thresholds)),
     comparisons: ordered.slice(1).map((run) => compare(run, ordered[0]!, bootstrap)),
   };
 }

@@ -1,8 +1,17 @@
 import { DISCLAIMER } from '#ehr/pure';
 import { Markup, markup } from '#engine';
-import { lineChart, type Axis, type Curves, type CurvePoint, type Line } from '#evaluation';
+import {
+  committeeSections,
+  lineChart,
+  methodNote,
+  type Axis,
+  type Curves,
+  type CurvePoint,
+  type Line,
+  type Section,
+} from '#evaluation';
 import type { ArmEvaluation, Evaluation } from './evaluation';
-import { armSections, comparisonSections, methodNote, type Section } from './tables';
+import { comparisonSections, hourSections, scoresSection } from './tables';
 
 const STYLE = new Markup(`
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
@@ -62,10 +71,31 @@ function chartsOf(series: readonly { name: string; curves: Curves }[], { actOnAl
 }
 
 function armOf(arm: ArmEvaluation): Markup {
-  const [scores, subgroups] = armSections(arm);
   // Curves over different cases cannot share axes.
   const onAllCases = arm.predictors.filter(({ cases }) => cases === arm.counts.scored);
-  return markup`${sectionOf(scores!, arm.warnings)}${chartsOf(onAllCases, arm)}${sectionOf(subgroups!)}`;
+  const details = [...hourSections(arm), ...committeeSections(arm, arm.name)].map((section) => sectionOf(section));
+  return markup`${sectionOf(scoresSection(arm), arm.warnings)}${chartsOf(onAllCases, arm)}${details}`;
+}
+
+function pageOf(title: string, note: string, body: Markup): string {
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${title}</title><style>${STYLE}</style></head>
+<body><main><h1>${title}</h1><p>${note}</p>
+${body}</main><footer>${DISCLAIMER}</footer></body></html>
+`.text;
+}
+
+/** One self-contained page of tables, with the warnings over the first. */
+export function sectionsPage(
+  title: string,
+  note: string,
+  sections: readonly Section[],
+  warnings: readonly string[] = [],
+): string {
+  const body = sections.map((section, index) => sectionOf(section, index === 0 ? warnings : []));
+  return pageOf(title, note, markup`${body}`);
 }
 
 /** One self-contained page. */
@@ -76,11 +106,5 @@ export function htmlPage(evaluation: Evaluation): string {
     arms.length > 1
       ? [comparisonSections(evaluation).map((section) => sectionOf(section)), chartsOf(headlines, arms[0]!)]
       : [];
-  return markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Consilium evaluation</title><style>${STYLE}</style></head>
-<body><main><h1>In-hospital mortality: evaluation</h1><p>${methodNote(evaluation)}</p>
-${comparison}${arms.map(armOf)}</main><footer>${DISCLAIMER}</footer></body></html>
-`.text;
+  return pageOf('In-hospital mortality: evaluation', methodNote(evaluation), markup`${comparison}${arms.map(armOf)}`);
 }

@@ -8,12 +8,14 @@ import type { DeliberationView } from '#platform';
 /** All that an evaluation keeps of a deliberation. */
 export interface ScoredCase {
   readonly caseId: string;
+  readonly patientId?: string;
   readonly died: boolean;
   readonly profile: Omit<Profile, 'admittedAt'>;
   /** Set where it did not complete. It then has no `risk`. */
   readonly error?: string;
   readonly risk?: number;
   readonly riskSource?: Prediction['riskSource'];
+  readonly sofa?: Prediction['sofa'];
   readonly expertsRisk?: number;
   readonly experts: Readonly<Record<string, number>>;
   readonly convened: boolean;
@@ -46,10 +48,11 @@ export function scoredCase(view: DeliberationView<MortalityState>, died: boolean
   const opinions = chats.filter(({ request, rejected }) => request.role === DOCTOR && rejected === undefined);
   return {
     caseId: state.case.caseId,
+    patientId: state.case.patientId,
     died,
     profile,
     ...(prediction
-      ? { risk: prediction.risk, riskSource: prediction.riskSource }
+      ? { risk: prediction.risk, riskSource: prediction.riskSource, sofa: prediction.sofa }
       : { error: failure?.cause ?? status }),
     expertsRisk: evidence?.expertsRisk,
     experts: Object.fromEntries(evidence?.experts.map(({ name, risk }) => [name, risk]) ?? []),

@@ -1,13 +1,19 @@
-import { METRICS, type Estimate, type Metric, type Scorecard } from '#evaluation/pure';
-import type { ArmEvaluation, Evaluation, Row } from './evaluation';
-
-/** The terminal and the HTML page show the same sections. */
-export interface Section {
-  readonly title: string;
-  readonly notes: readonly string[];
-  /** The first row is the header. */
-  readonly rows: readonly (readonly string[])[];
-}
+import {
+  committeeSections,
+  fixed,
+  groupSection,
+  interval,
+  METRICS,
+  percent,
+  signedInterval,
+  UNDEFINED,
+  type Estimate,
+  type Group,
+  type Metric,
+  type Scorecard,
+  type Section,
+} from '#evaluation/pure';
+import type { ArmEvaluation, Evaluation } from './evaluation';
 
 const TITLES: Readonly<Record<Metric, string>> = {
   auprc: 'AUPRC',
@@ -17,24 +23,12 @@ const TITLES: Readonly<Record<Metric, string>> = {
   calibrationError: 'ECE',
 };
 const RANKING: readonly Metric[] = ['auprc', 'auroc', 'minPrecisionRecall'];
-const UNDEFINED = '-';
-
-const fixed = (value: number, decimals = 3): string => (Number.isFinite(value) ? value.toFixed(decimals) : UNDEFINED);
-const signed = (value: number, decimals = 3): string => `${value < 0 ? '-' : '+'}${Math.abs(value).toFixed(decimals)}`;
-const percent = (share: number): string => (Number.isFinite(share) ? `${(share * 100).toFixed(1)}%` : UNDEFINED);
-
-function interval({ value, low, high }: Estimate): string {
-  return Number.isFinite(value) ? `${fixed(value)} (${fixed(low)}-${fixed(high)})` : UNDEFINED;
-}
 
 function differences(card: Scorecard, metrics: readonly Metric[]): string[] {
-  return metrics.map((metric) => {
-    const { value, low, high } = card[metric];
-    return Number.isFinite(value) ? `${signed(value)} (${signed(low)}, ${signed(high)})` : UNDEFINED;
-  });
+  return metrics.map((metric) => signedInterval(card[metric]));
 }
 
-function predictorRow({ name, cases, metrics }: Row): string[] {
+function predictorRow({ name, cases, metrics }: Group): string[] {
   return [
     name,
     String(cases),
@@ -57,30 +51,28 @@ function armNotes({ bundle, panel, counts, reportAdds, meanRounds, tokens }: Arm
   ].filter((note) => typeof note === 'string');
 }
 
-export function armSections(arm: ArmEvaluation): Section[] {
+export function scoresSection(arm: ArmEvaluation): Section {
+  return {
+    title: arm.name,
+    notes: armNotes(arm),
+    rows: [['', 'Cases', ...METRICS.map((metric) => TITLES[metric])], ...arm.predictors.map(predictorRow)],
+  };
+}
+
+export function hourSections({ name, byHour }: ArmEvaluation): Section[] {
+  const note = 'Each row scores the 48 hours that end at that hour, on the patients who were still in the unit.';
+  return byHour.length > 0 ? [groupSection(`${name}, by hour of the stay`, byHour, [note])] : [];
+}
+
+/** Of several arms, only the first is shown in full. */
+export function terminalSections(evaluation: Evaluation): Section[] {
   return [
-    {
-      title: arm.name,
-      notes: armNotes(arm),
-      rows: [['', 'Cases', ...METRICS.map((metric) => TITLES[metric])], ...arm.predictors.map(predictorRow)],
-    },
-    {
-      title: `${arm.name}, by subgroup`,
-      notes: [],
-      rows: [
-        ['', 'Cases', 'Died', 'Mean risk', TITLES.auprc, TITLES.auroc, TITLES.brier, TITLES.calibrationError],
-        ...arm.subgroups.map(({ name, cases, deaths, meanRisk, metrics }) => [
-          name,
-          String(cases),
-          percent(deaths / cases),
-          percent(meanRisk),
-          interval(metrics.auprc),
-          interval(metrics.auroc),
-          fixed(metrics.brier.value),
-          fixed(metrics.calibrationError.value),
-        ]),
-      ],
-    },
+    ...evaluation.arms.flatMap((arm, index) => [
+      scoresSection(arm),
+      ...hourSections(arm),
+      ...(index === 0 ? committeeSections(arm, arm.name) : []),
+    ]),
+    ...comparisonSections(evaluation),
   ];
 }
 
@@ -116,8 +108,4 @@ export function comparisonSections({ arms, comparisons }: Evaluation): Section[]
       ],
     },
   ];
-}
-
-export function methodNote({ bootstrap }: Evaluation): string {
-  return `In brackets: 95% intervals from ${bootstrap.resamples} bootstrap resamples of the cases, seed ${bootstrap.seed}. ECE is the calibration error over ten bins of equal width.`;
 }
