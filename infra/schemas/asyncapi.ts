@@ -1,4 +1,4 @@
-import { DEAD_LETTER_TOPIC, schemaIdOf } from '#bus';
+import { DEAD_LETTER_TOPIC, EVENTS_TOPIC, schemaIdOf, WAKE_TOPIC } from '#bus';
 import {
   CASES,
   serviceLayouts,
@@ -89,7 +89,12 @@ function describeTopic(name: string, workflows: WorkflowRegistry, eventTypes: Re
       message: { payload: CURRENT_RESULT },
     };
   }
-  if (!eventTypes.has(name)) return { description: 'Internal. Wakes a stage, and has no value.', message: cloudEvent };
+  if (name === EVENTS_TOPIC) {
+    const description = 'Internal. Every event that has no topic of its own. `ce_dataschema` names its schema in events/.';
+    return { description, message: cloudEvent };
+  }
+  if (name === WAKE_TOPIC) return { description: 'Internal. Wakes a stage, and has no value.', message: cloudEvent };
+  if (!eventTypes.has(name)) return { description: "Internal. The installation's own bookkeeping.", message: {} };
   return {
     description: PUBLIC_EVENTS.includes(name)
       ? 'Public. The result of a deliberation, delivered at least once.'
@@ -99,7 +104,7 @@ function describeTopic(name: string, workflows: WorkflowRegistry, eventTypes: Re
 }
 
 export function asyncApiDocument(workflows: WorkflowRegistry, eventTypes: ReadonlySet<string>, version: string): JsonObject {
-  const topics = [...topicsOf(workflows), { name: DEAD_LETTER_TOPIC, foreign: false }];
+  const topics = topicsOf(workflows);
   const channel = (topic: string): JsonObject => ({ $ref: `#/channels/${topic}` });
   const channels = topics.map(({ name }) => {
     const { description, message } = describeTopic(name, workflows, eventTypes);
@@ -119,7 +124,7 @@ export function asyncApiDocument(workflows: WorkflowRegistry, eventTypes: Readon
     ),
   );
   const sending = topics
-    .filter(({ foreign }) => !foreign)
+    .filter(({ name, foreign }) => !foreign || name === DEAD_LETTER_TOPIC)
     .map(({ name }) => [`sends.${name}`, { action: 'send', channel: channel(name) }]);
   return {
     asyncapi: '3.0.0',

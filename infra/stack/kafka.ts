@@ -8,6 +8,8 @@ import { QUICK_JVM, Server, type Launch, type StackConfig } from './server';
 type Properties = Record<string, string | number | boolean>;
 
 const USER = 'consilium';
+/** Has only the rights that access rules give it. */
+const RESTRICTED_USER = 'restricted';
 const SECURITY = 'org.apache.kafka.common.security';
 
 /** The command line that runs one of Kafka's main classes, such as the console producer. */
@@ -65,6 +67,8 @@ export class KafkaBroker extends Server {
       'controller.quorum.voters': `1@127.0.0.1:${this.config.ports.kafkaController}`,
       'listener.security.protocol.map': 'PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT',
       'auto.create.topics.enable': false,
+      'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
+      'super.users': `User:ANONYMOUS;User:${USER}`,
       'min.insync.replicas': Math.max(1, copies - 1),
       // With the default of 3, a single broker never gets a group coordinator.
       'offsets.topic.replication.factor': copies,
@@ -90,6 +94,11 @@ export class Kafka extends KafkaBroker {
   get secure(): { brokers: string; caFile: string; username: string; password: string } {
     const { ports, password } = this.config;
     return { brokers: `127.0.0.1:${ports.kafkaSecure}`, caFile: join(this.folder, 'ca.pem'), username: USER, password };
+  }
+
+  /** With the mechanism PLAIN. */
+  get restricted(): Kafka['secure'] {
+    return { ...this.secure, username: RESTRICTED_USER };
   }
 
   protected override async prepare(): Promise<Launch> {
@@ -118,7 +127,7 @@ export class Kafka extends KafkaBroker {
       listeners: `${listeners},CONTROLLER://127.0.0.1:${ports.kafkaController}`,
       'advertised.listeners': listeners,
       'sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512',
-      'listener.name.sasl_ssl.plain.sasl.jaas.config': `${SECURITY}.plain.PlainLoginModule required user_${USER}="${password}";`,
+      'listener.name.sasl_ssl.plain.sasl.jaas.config': `${SECURITY}.plain.PlainLoginModule required user_${USER}="${password}" user_${RESTRICTED_USER}="${password}";`,
       'listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'ssl.keystore.type': 'PKCS12',

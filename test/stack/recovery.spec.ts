@@ -75,7 +75,7 @@ describe('a running platform', () => {
     const [{ id }] = await deployment.sql('SELECT id FROM streams LIMIT 1');
     const insert = (name: string) =>
       `INSERT INTO outbox (id, stream_id, sequence, topic, due) VALUES ('${name}', '${id}', 1, 'wake.fusion', '{}')`;
-    const published = async () => (await deployment.consume('wake.fusion')).map(({ headers }) => headers.ce_id);
+    const published = async () => (await deployment.consume('wake')).map(({ headers }) => headers.ce_id);
     const [slow, doomed] = [new Client(deployment.superuserUrl), new Client(deployment.superuserUrl)];
     try {
       await Promise.all([slow.connect(), doomed.connect()]);
@@ -105,7 +105,7 @@ describe('a running platform', () => {
     );
 
     const kept = ['cases', 'observations', 'prediction.fused', 'dead-letter'];
-    expect(await deleteTopics(deployment.name, kept)).toBeGreaterThan(10);
+    expect(await deleteTopics(deployment.name, kept)).toBeGreaterThan(8);
     await deployment.start(MORTALITY_STAGES.slice(2));
 
     await deployment.predictions(idsOf(cases));

@@ -51,6 +51,18 @@ export function describeBusContract(open: () => Promise<Bus>): void {
   afterEach(() => bus.close());
   const numbers = (count: number) => Array.from({ length: count }, (_, index) => String(index));
 
+  it('passes over what a listener skips, even while its window is full', async () => {
+    const { open, opened } = gate();
+    const passed: string[] = [];
+    const skips = ({ value }: BusMessage) => text(value) === 'other' && passed.push('other') > 0;
+    const { finished, hasFinished } = await listen(bus, 'skipping', () => opened, { skips });
+    await bus.publish([...numbers(4), 'other', 'other', '4'].map((value) => message('skipping', 'k', value)));
+    await eventually('both to be passed over', () => passed.length >= 2, { everyMs: 20 });
+    open();
+    await hasFinished(5);
+    expect(finished.sort()).toEqual(numbers(5));
+  });
+
   it('gives every group each message, with its bytes and headers unchanged', async () => {
     const [first, second] = [await listen(bus, 'bytes'), await listen(bus, 'bytes', undefined, { group: 'other' })];
     const value = Buffer.from([0, 0xff, 0xfe, 0x7b]);

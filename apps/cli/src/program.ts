@@ -27,6 +27,7 @@ import * as serve from './commands/serve';
 import * as show from './commands/show';
 import * as signingKey from './commands/signing-key';
 import * as submit from './commands/submit';
+import * as topics from './commands/topics';
 import * as train from './commands/train';
 import * as verify from './commands/verify';
 
@@ -35,7 +36,7 @@ const GROUPS: Record<string, readonly { register(program: Command): void }[]> = 
   'Stream:': [serve, submit, deadLetter],
   'Read and audit:': [list, show, replay, verify, fork, diff, exportCommand, review, erase, hold, accesses, archive],
   'Measure and train:': [evalCommand, train],
-  'Set up:': [check, corpus, graph, keys, signingKey, migrate],
+  'Set up:': [check, corpus, graph, keys, signingKey, migrate, topics],
 };
 
 const EPILOGUE = `

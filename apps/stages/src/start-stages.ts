@@ -1,5 +1,5 @@
 import type { INestMicroservice, Type } from '@nestjs/common';
-import { repeat, type Listener, type Subscription } from '#bus';
+import { isForOtherStages, repeat, type Listener, type Subscription } from '#bus';
 import { UsageError } from '#engine';
 import { isOutage } from '#event-log';
 import type { Platform } from '#platform';
@@ -64,6 +64,7 @@ export async function startStages(platform: Platform, names = serviceNames(platf
     const listener = bus.listener({
       group,
       ordered: isIntake,
+      skips: (message) => !isIntake && isForOtherStages(message, group),
       // In a command, the error has already reached whoever waits for the deliberation.
       classify: isService ? classify : () => 'refused',
       onSetAside({ topic, headers }, err) {

@@ -1,8 +1,9 @@
-import { InProcessBus, OutboxRelay, toCloudEvent, type Bus, type BusLogger, type KafkaBus } from '#bus';
+import { InProcessBus, OutboxRelay, route, type Bus, type BusLogger, type KafkaBus } from '#bus';
 import { CURRENT_NOTICE, type OutboxMessage } from '#event-log';
 import type { Host } from '#platform';
 import { publishCurrent, type CurrentTopicNeeds } from '#platform/bus/current-topic';
 import { kafka, usesKafka, withKafka } from '#platform/bus/kafka';
+import { eventTopicsOf } from '#platform/bus/layout';
 
 /** The way from the outbox to the stages. */
 export interface Transport {
@@ -26,9 +27,13 @@ export async function openTransport(host: Host & CurrentTopicNeeds, logger: BusL
   const mirror = isService ? undefined : remote;
   if (mirror) await withKafka(host, () => mirror.createTopics());
 
-  const toStages = (rows: readonly OutboxMessage[]): Promise<void> => bus.publish(rows.map(toCloudEvent));
+  const ownTopics = eventTopicsOf(host.workflows);
+  const toStages = (rows: readonly OutboxMessage[]): Promise<void> =>
+    bus.publish(rows.flatMap((row) => route(row, ownTopics)));
   const toReaders = async (rows: readonly OutboxMessage[]): Promise<void> =>
-    mirror?.publish(rows.filter(({ payload }) => payload !== null).map((row) => toCloudEvent({ ...row, due: [] })));
+    mirror?.publish(
+      rows.filter(({ payload }) => payload !== null).flatMap((row) => route({ ...row, due: [] }, ownTopics)),
+    );
 
   const isNotice = ({ topic }: OutboxMessage): boolean => topic === CURRENT_NOTICE;
   const eventsIn = (rows: readonly OutboxMessage[]): OutboxMessage[] => rows.filter((row) => !isNotice(row));

@@ -24,6 +24,8 @@ export interface ListenerOptions {
   readonly group: string;
   /** Handles the messages of one key one after the other. */
   readonly ordered?: boolean;
+  /** Such a message counts as handled, and takes no place in the window. */
+  skips?(message: BusMessage): boolean;
   /**
    * What a handler's error means. `refused`: the message can never succeed, and is set aside at once. `outage`: it
    * is tried until it succeeds. `unknown`: it is tried a few times, and then set aside.

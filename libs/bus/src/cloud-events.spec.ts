@@ -1,6 +1,6 @@
 import { InputError } from '#engine';
 import { message, text } from '#test/bus-contract';
-import { dataOf, dueDeliberation, toCloudEvent } from './cloud-events';
+import { dataOf, dueDeliberation, route, toCloudEvent } from './cloud-events';
 
 const streamId = '0b0e5e0c-6f0a-4d57-9d6c-1d1f3f1f7a10';
 const row = {
@@ -41,6 +41,18 @@ describe('CloudEvents', () => {
     const woken = ['routing', 'fusion', 'rout'].map((stage) => dueDeliberation(event, stage));
     expect(woken).toEqual([streamId, streamId, undefined]);
     expect(dueDeliberation(toCloudEvent({ ...row, due: [] }), 'routing')).toBeUndefined();
+  });
+
+  it('routes an event to its own topic, or else to the shared one with a wake for each stage that is due', () => {
+    const routed = (changes, ...own) =>
+      route({ ...row, ...changes }, new Set(own)).map(({ topic, value, headers }) => [topic, value, headers.ce_due]);
+    expect(routed({}, 'evidence.built')).toEqual([['evidence.built', row.payload, 'routing']]);
+    expect(routed({ due: ['routing', 'fusion'] })).toEqual([
+      ['events', row.payload, undefined],
+      ['wake', null, 'routing'],
+      ['wake', null, 'fusion'],
+    ]);
+    expect(routed({ topic: 'wake.routing', payload: null })).toEqual([['wake', null, 'routing']]);
   });
 
   it("refuses a stranger's message on a stage's topic", () => {

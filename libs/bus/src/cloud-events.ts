@@ -10,8 +10,21 @@ export function schemaIdOf(eventType: string): string {
   return `urn:consilium:event:${eventType}:1`;
 }
 
-export function wakeTopic(stage: string): string {
-  return `wake.${stage}`;
+/** Holds the events of every type that has no topic of its own. No stage reads it. */
+export const EVENTS_TOPIC = 'events';
+/** Holds calls to stages, which have no value. Every stage reads it. */
+export const WAKE_TOPIC = 'wake';
+
+/** The messages that carry an outbox row. `ownTopics` are the event types that have a topic of their own. */
+export function route(row: OutboxMessage, ownTopics: ReadonlySet<string>): BusMessage[] {
+  if (row.payload !== null && ownTopics.has(row.topic)) return [toCloudEvent(row)];
+  const wakes = row.due.map((stage) => ({ ...row, id: `${row.id}:${stage}`, topic: `wake.${stage}`, due: [stage] }));
+  const toWake = (wake: OutboxMessage): BusMessage => ({
+    ...toCloudEvent({ ...wake, payload: null }),
+    topic: WAKE_TOPIC,
+  });
+  if (row.payload === null) return [toWake(row)];
+  return [{ ...toCloudEvent({ ...row, due: [] }), topic: EVENTS_TOPIC }, ...wakes.map(toWake)];
 }
 
 export function toCloudEvent({
@@ -42,10 +55,16 @@ export function toCloudEvent({
   return { topic, key: streamId, value: payload, headers, reference };
 }
 
+/** A message that is no CloudEvent is for nobody else, so that the stage refuses it. */
+export function isForOtherStages({ headers }: BusMessage, stage: string): boolean {
+  return headers.ce_specversion !== undefined && !headers.ce_due?.split(',').includes(stage);
+}
+
 /** The deliberation in which the stage has work, or undefined where the message is meant for other stages. */
-export function dueDeliberation({ headers }: BusMessage, stage: string): string | undefined {
+export function dueDeliberation(message: BusMessage, stage: string): string | undefined {
+  const { headers } = message;
   if (headers.ce_specversion === undefined) throw new InputError('The message is not a CloudEvent in binary mode.');
-  if (!headers.ce_due?.split(',').includes(stage)) return undefined;
+  if (isForOtherStages(message, stage)) return undefined;
   const id = z.guid().safeParse(headers.ce_subject);
   if (!id.success) throw new InputError('The header ce_subject is not the id of a deliberation.');
   return id.data;

@@ -1,6 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '#engine';
-import { bytesOf, type BusLogger, type Delivery, type ListenerOptions, type ListenerState } from './bus';
+import {
+  bytesOf,
+  type BusLogger,
+  type BusMessage,
+  type Delivery,
+  type ListenerOptions,
+  type ListenerState,
+} from './bus';
 import { HandlerWindow } from './handler-window';
 import type { KafkaSettings } from './settings';
 import { backoffMs, pause, settlesWithin } from './waiting';
@@ -39,6 +46,10 @@ export class Dispatcher {
 
   get stopping(): AbortSignal {
     return this.stop.signal;
+  }
+
+  skips(message: BusMessage): boolean {
+    return this.options.skips?.(message) ?? false;
   }
 
   dispatch(job: Job): void {

@@ -40,7 +40,7 @@ class InProcessServer extends Server implements Listener {
   /** Returns whether it took the message. */
   offer(message: Omit<Delivery, 'stopping'>): boolean {
     const handler = this.messageHandlers.get(message.topic);
-    if (!this.listening || !handler) return false;
+    if (!this.listening || !handler || this.dispatcher.skips(message)) return false;
     this.queue.add({
       message,
       handle: async (delivery) => {

@@ -7,11 +7,11 @@ export {
   type Listener,
   type ListenerOptions,
 } from './bus';
-export { dataOf, dueDeliberation, schemaIdOf, toCloudEvent, wakeTopic } from './cloud-events';
+export { dataOf, dueDeliberation, EVENTS_TOPIC, isForOtherStages, route, schemaIdOf, WAKE_TOPIC } from './cloud-events';
 export { InProcessBus } from './in-process-bus';
 export type { Subscription } from './kafka/cluster-status';
-export { DEAD_LETTER_TOPIC, type DeadLetter } from './kafka/dead-letters';
+export { DEAD_LETTER_TOPIC, DEAD_LETTER_TOPICS, type DeadLetter } from './kafka/dead-letters';
 export { KafkaBus } from './kafka/kafka-bus';
 export { OutboxRelay } from './outbox-relay';
 export { pause, repeat, settlesWithin } from './waiting';
-export type { TopicSpec } from './kafka/topics';
+export { accessRules, planTopic, type AccessRule, type TopicPlan, type TopicSpec } from './kafka/provisioning';

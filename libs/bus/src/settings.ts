@@ -11,12 +11,14 @@ export const kafkaSettingsSchema = z.strictObject({
     .regex(/^[\w.-]{1,100}$/, 'may hold only letters, digits, dots, dashes and underscores')
     .default('consilium'),
 
-  /** These four apply when a topic is created. A topic that exists is left as it is. */
+  /** These five apply when a topic is created. A topic that exists is left as it is. */
   partitions: positive.default(12),
   /** Default: 3, or the number of brokers where there are fewer. */
   replicationFactor: positive.optional(),
   retentionHours: positive.default(168),
   maxCaseBytes: positive.default(16 * 1024 * 1024),
+  /** Settings that the cluster does not let a topic have, such as `message.timestamp.type`. */
+  omitTopicSettings: z.array(z.string().min(1)).default([]),
 
   /** Bytes in one produce request. An event that is larger by itself goes by reference. */
   maxBatchBytes: positive.min(4096).default(900_000),

@@ -177,6 +177,14 @@ export class Directory {
     return this.dataSource.getRepository(StreamEntity).countBy({ status: 'running' });
   }
 
+  /** How many streams wait for each stage. */
+  async countDue(): Promise<Map<string, number>> {
+    const rows = await this.dataSource.query<{ stage: string; streams: number }[]>(
+      `SELECT stage, count(*)::int AS streams FROM streams, unnest(due) AS stage WHERE status = 'running' GROUP BY stage`,
+    );
+    return new Map(rows.map(({ stage, streams }) => [stage, streams]));
+  }
+
   /** Replaces a stream's projection, unless the stream has moved on from `sequence`. */
   async project(
     id: string,

@@ -18,7 +18,7 @@ export async function checkPlatform(host: Host<WorkflowRegistration>): Promise<C
   const parts = [
     { name: 'log', load: () => Promise.resolve({ check: checkLog }) },
     { name: 'signing key', load: () => Promise.resolve({ check: checkSigningKey }) },
-    { name: 'bus', load: () => import('./bus/kafka.js') },
+    { name: 'bus', load: () => import('./bus/check.js') },
     ...declaredPorts(host.workflows),
     ...declaredConnections(host.workflows).filter((connection) => connection.isSet(host.settings)),
   ];

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { attachFault, FAULT_POINTS } from '#engine';
 import { WorkflowRegistry } from '#platform';
 import { serviceLayouts, topicsOf } from '#platform/bus/layout';
+import { workflows } from '#product';
 import { startStages } from '#stages';
 import { prepareDataFolder, scratchFolder } from '#test/data-folder';
 import { openTestPlatform } from '#test/platform';
@@ -26,11 +27,14 @@ async function running(product, set, action) {
 const release = (changes) => ({ workflows: new WorkflowRegistry([{ ...poll, ...changes }]) });
 const ask = (caseId) => ({ caseId, question: 'Well?', voters: 3 });
 
-it('gives a workflow its services and topics, for its folder and one line in the list', () => {
+it('gives a workflow its services, for its folder and one line in the list, and no topic', () => {
   expect(serviceLayouts(withPoll.workflows).map(({ name }) => name)).toEqual(
     expect.arrayContaining(['voting', 'counting']),
   );
-  expect(topicsOf(withPoll.workflows)).toContainEqual({ name: 'poll.counted' });
+  // The one that it has is the topic of its current results, which it asks for.
+  const more = topicsOf(withPoll.workflows).filter(({ name }) => name !== poll.current.topic);
+  expect(more).toEqual(topicsOf(workflows));
+  expect(topicsOf(workflows).length).toBeLessThanOrEqual(20);
 });
 
 it('keeps two versions of the rules in one log', async () => {

@@ -30,6 +30,15 @@ export function loadKafkajs(): Promise<typeof import('kafkajs')> {
       for (const { partitions } of fetched.responses) partitions.forEach(hideAbortedMessages);
       return fetched;
     };
+    // It drops the broker's reason for refusing a topic. Version 3 of the request is the newest that it knows.
+    const creation = (await import('kafkajs/src/protocol/requests/createTopics/v3/response.js')).default;
+    const { parse } = creation;
+    creation.parse = (response) =>
+      parse(response).catch((error: { errors: { topic: string; reason?: string }[] }) => {
+        const reasons = new Map(response.topicErrors.map(({ topic, errorMessage }) => [topic, errorMessage]));
+        for (const refusal of error.errors) refusal.reason = reasons.get(refusal.topic) ?? undefined;
+        throw error;
+      });
     return kafkajs;
   })());
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Kafka } from 'kafkajs';
 import { messageOf, NotFoundError, TooLargeError } from '#engine';
 import { bytesOf, type BusLogger, type BusMessage } from '../bus';
+import type { TopicSpec } from './provisioning';
 import type { Publisher } from './publisher';
 import { FIRST_SENT_HEADER, type KafkaRecord } from './records';
 import { readTopic, type Position } from './topic-reader';
@@ -10,6 +11,10 @@ import type { Topics } from './topics';
 export const DEAD_LETTER_TOPIC = 'dead-letter';
 /** The ids of the letters that were sent again. Kafka cannot take a message back, so this is kept beside them. */
 const REDRIVEN_TOPIC = 'dead-letter.redriven';
+export const DEAD_LETTER_TOPICS: readonly TopicSpec[] = [
+  { name: DEAD_LETTER_TOPIC, foreign: true },
+  { name: REDRIVEN_TOPIC, partitions: 1 },
+];
 const OWN_HEADER = /^dead-letter-/;
 const MAX_CAUSE_LENGTH = 2000;
 
@@ -33,7 +38,7 @@ export class DeadLetters {
     private readonly publisher: Publisher,
     private readonly logger: BusLogger,
   ) {
-    cluster.topics.declare([{ name: DEAD_LETTER_TOPIC, foreign: true }, { name: REDRIVEN_TOPIC }]);
+    cluster.topics.declare(DEAD_LETTER_TOPICS);
   }
 
   async add(record: KafkaRecord, group: string, error: unknown): Promise<void> {

@@ -245,6 +245,23 @@ describe('publishing', () => {
   });
 });
 
+describe('a topic that the cluster refuses', () => {
+  it('is made without a setting that it can do without, with a warning', async () => {
+    const warn = jest.fn();
+    const topicPrefix = `${prefix}.capped`;
+    await (await open({ topicPrefix, maxCaseBytes: 2 ** 32 }, [], { ...silentLogger, warn })).createTopics();
+    expect(warn.mock.calls).toEqual([[{}, expect.stringMatching(/refuses max.message.bytes \(Invalid value 4295/)]]);
+    expect(await withAdmin((admin) => admin.listTopics())).toContain(`${topicPrefix}.dead-letter`);
+  });
+
+  it("is otherwise named, with the broker's reason", async () => {
+    const bus = await open({ topicPrefix: `${prefix}.copied`, replicationFactor: 9 });
+    const cause = /would not create \S+dead-letter.* INVALID_REPLICATION_FACTOR \(.*only \d broker/;
+    expect((await bus.describeTopics()).refusal).toMatch(cause);
+    await expect(bus.createTopics()).rejects.toThrow(cause);
+  });
+});
+
 describe('dead letters', () => {
   it('keep a message and its cause, and are sent again as they first came, however large', async () => {
     const prefix = uniqueName();

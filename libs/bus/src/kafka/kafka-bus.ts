@@ -1,11 +1,18 @@
 import type { Bus, BusLogger, BusMessage, Listener, ListenerOptions } from '../bus';
 import type { KafkaSettings } from '../settings';
 import { createClient } from './client';
-import { describeCluster, type ClusterStatus, type Subscription } from './cluster-status';
+import {
+  describeCluster,
+  describeTopics,
+  type ClusterStatus,
+  type Subscription,
+  type TopicStatus,
+} from './cluster-status';
 import { DeadLetters } from './dead-letters';
 import { KafkaServer, type KafkaParts } from './kafka-server';
+import type { TopicSpec } from './provisioning';
 import { Publisher } from './publisher';
-import { Topics, type TopicSpec } from './topics';
+import { Topics } from './topics';
 
 export class KafkaBus implements Bus {
   private readonly servers: KafkaServer[] = [];
@@ -18,7 +25,7 @@ export class KafkaBus implements Bus {
   /** Connects on first use. The topics named here are created together, as soon as any is needed. */
   static async open(settings: KafkaSettings, specs: readonly TopicSpec[], logger: BusLogger): Promise<KafkaBus> {
     const kafka = await createClient(settings);
-    const topics = new Topics(kafka, settings);
+    const topics = new Topics(kafka, settings, logger);
     topics.declare(specs);
     const publisher = new Publisher(kafka, topics, settings.maxBatchBytes);
     const deadLetters = new DeadLetters({ kafka, topics }, publisher, logger);
@@ -46,6 +53,10 @@ export class KafkaBus implements Bus {
   /** Looks at the cluster, and changes nothing. */
   describe(subscriptions: readonly Subscription[]): Promise<ClusterStatus> {
     return describeCluster(this.parts.topics, subscriptions);
+  }
+
+  describeTopics(): Promise<TopicStatus> {
+    return describeTopics(this.parts.topics);
   }
 
   async close(): Promise<void> {

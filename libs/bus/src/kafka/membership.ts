@@ -145,22 +145,26 @@ export class Membership {
     const isOver = (): boolean => dispatcher.stopping.aborted || this.left || isRevoked();
 
     for (const message of messages) {
+      const record = toRecord(topics.shortName(topic), partition, message);
+      const isSkipped = dispatcher.skips(record);
       // Holding the batch stops the fetching. A heartbeat that meets a rebalance throws, and kafkajs joins again.
-      while (dispatcher.window.isFull && !isOver()) {
+      while (!isSkipped && dispatcher.window.isFull && !isOver()) {
         await settlesWithin(HEARTBEAT_MS / 4, dispatcher.window.nextVacancy());
         await payload.heartbeat();
       }
       if (dispatcher.stopping.aborted) payload.pause();
       if (isOver()) return;
-      const record = toRecord(topics.shortName(topic), partition, message);
       offsets.start(message.offset);
-      dispatcher.dispatch({
-        ...this.options.jobFor(record, this.consumer),
-        message: record,
-        partition,
-        isRevoked,
-        finished: () => offsets.finish(message.offset),
-      });
+      const finished = (): void => offsets.finish(message.offset);
+      if (isSkipped) finished();
+      else
+        dispatcher.dispatch({
+          ...this.options.jobFor(record, this.consumer),
+          message: record,
+          partition,
+          isRevoked,
+          finished,
+        });
       payload.resolveOffset(message.offset);
     }
     offsets.passOver(payload.batch.lastOffset());

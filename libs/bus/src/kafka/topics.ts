@@ -1,20 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Admin, ITopicConfig, Kafka } from 'kafkajs';
+import type { Admin, Kafka } from 'kafkajs';
+import type { BusLogger } from '../bus';
 import type { KafkaSettings } from '../settings';
 import { errorTypes } from './client';
+import { planTopic, type TopicPlan, type TopicSpec } from './provisioning';
+import { createTopics } from './topic-creation';
 
-const HOUR_MS = 3_600_000;
 const LEADER_WAIT_MS = 60_000;
-/** A dead letter is the refused message and some headers more. */
-const HEADER_ALLOWANCE_BYTES = 65_536;
-
-export interface TopicSpec {
-  readonly name: string;
-  /** Holds messages as other systems wrote them: these may be large, and their clocks are not trusted. */
-  readonly foreign?: boolean;
-  /** Keeps the last message of each key for good, and drops the earlier ones within a bounded time. */
-  readonly compacted?: boolean;
-}
 
 /** The installation's topics and groups: their full names, and the making of topics that are missing. */
 export class Topics {
@@ -25,6 +17,7 @@ export class Topics {
   constructor(
     private readonly kafka: Kafka,
     private readonly settings: KafkaSettings,
+    private readonly logger: BusLogger,
   ) {}
 
   fullName(name: string): string {
@@ -56,10 +49,14 @@ export class Topics {
     this.present.clear();
   }
 
-  /** The full names of the declared topics that do not exist. */
-  async missing(admin: Admin): Promise<string[]> {
+  /** The declared topics that do not exist, or that this account may not see. */
+  async missing(admin: Admin): Promise<TopicPlan[]> {
     const existing = new Set(await admin.listTopics());
-    return [...this.specs.keys()].map((name) => this.fullName(name)).filter((name) => !existing.has(name));
+    return this.plans().filter(({ topic }) => !existing.has(topic));
+  }
+
+  plans(): TopicPlan[] {
+    return [...this.specs.values()].map((spec) => planTopic(spec, this.settings));
   }
 
   async withAdmin<T>(job: (admin: Admin) => Promise<T>): Promise<T> {
@@ -77,23 +74,16 @@ export class Topics {
     const names = [...this.specs.keys()];
     const missing = await this.missing(admin);
     if (missing.length > 0) {
-      const { brokers } = await admin.describeCluster();
-      const topics = missing.map((topic) => this.configOf(topic, brokers.length));
-      // On KRaft, kafkajs's own wait for leaders fails while the broker has yet to hear of the topic.
-      await admin.createTopics({ topics, waitForLeaders: false, timeout: 25_000 }).catch((error: unknown) => {
-        const refusals = errorTypes(error).filter((type) => type !== 'TOPIC_ALREADY_EXISTS');
-        if (refusals.length === 0) throw error;
-        throw new Error(`Kafka would not create ${missing[0]} and ${missing.length - 1} more topics: ${refusals[0]}`);
-      });
+      for (const warning of await createTopics(admin, missing)) this.logger.warn({}, warning);
       await this.waitForLeaders(admin, missing);
     }
     for (const name of names) this.present.add(name);
   }
 
   /** Metadata names a leader well before the broker has opened the partition, so only an answer from it will do. */
-  private async waitForLeaders(admin: Admin, topics: string[]): Promise<void> {
+  private async waitForLeaders(admin: Admin, topics: readonly TopicPlan[]): Promise<void> {
     const deadline = Date.now() + LEADER_WAIT_MS;
-    for (const topic of topics) {
+    for (const { topic } of topics) {
       const answers = (): Promise<boolean> =>
         admin.fetchTopicOffsets(topic).then(
           () => true,
@@ -104,32 +94,5 @@ export class Topics {
         await sleep(300);
       }
     }
-  }
-
-  private configOf(topic: string, brokerCount: number): ITopicConfig {
-    const { partitions, replicationFactor, retentionHours, maxCaseBytes } = this.settings;
-    const spec = this.specs.get(this.shortName(topic));
-    const atMostADay = Math.min(retentionHours, 24) * HOUR_MS;
-    const config = {
-      ...(spec?.compacted
-        ? // Without a maximum lag, a quiet topic is never compacted, and an erased result stays.
-          {
-            'cleanup.policy': 'compact',
-            'max.compaction.lag.ms': atMostADay,
-            'delete.retention.ms': retentionHours * HOUR_MS,
-          }
-        : // Only closed segments expire, and by default one stays open for a week.
-          { 'retention.ms': retentionHours * HOUR_MS, 'segment.ms': atMostADay }),
-      ...(spec?.foreign && {
-        'max.message.bytes': maxCaseBytes + HEADER_ALLOWANCE_BYTES,
-        'message.timestamp.type': 'LogAppendTime',
-      }),
-    };
-    return {
-      topic,
-      numPartitions: partitions,
-      replicationFactor: replicationFactor ?? Math.min(3, brokerCount),
-      configEntries: Object.entries(config).map(([name, value]) => ({ name, value: String(value) })),
-    };
   }
 }

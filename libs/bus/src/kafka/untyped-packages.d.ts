@@ -21,3 +21,10 @@ declare module 'kafkajs/src/broker/index.js' {
     ): Promise<{ responses: { partitions: import('./aborted-transactions').FetchedPartition[] }[] }>;
   }
 }
+
+declare module 'kafkajs/src/protocol/requests/createTopics/v3/response.js' {
+  const response: {
+    parse: (response: { topicErrors: { topic: string; errorMessage: string | null }[] }) => Promise<unknown>;
+  };
+  export default response;
+}

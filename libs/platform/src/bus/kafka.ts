@@ -2,9 +2,10 @@ import type { KafkaBus } from '#bus';
 import { ConsiliumError, messageOf, sha256, UsageError } from '#engine';
 import { defineResource, type Host } from '../host';
 import { telemetry } from '../monitoring/telemetry';
-import type { CheckResult } from '../workflows/registration';
 
 const PUBLISH_ATTEMPTS = 3;
+
+const PROVISION = 'Have an administrator create the topics and access rules that `consilium topics` prints.';
 
 /** What a failure to reach Kafka most likely needs, by the words of its cause. */
 const FIXES: readonly [RegExp, string][] = [
@@ -13,7 +14,8 @@ const FIXES: readonly [RegExp, string][] = [
     /certificate|altnames/i,
     "Point kafka.caFile at the brokers' certificate authority, and use a host name from their certificate.",
   ],
-  [/authoriz/i, 'Give this account the topics and groups that start with kafka.topicPrefix (docs/streaming.md).'],
+  [/authoriz/i, PROVISION],
+  [/would not create/, `${PROVISION} kafka.omitTopicSettings leaves out a setting that the cluster refuses.`],
   [
     /Closed connection|TLS|SSL|ECONNRESET/,
     'The port answers, but hangs up: check that kafka.tls and the SASL settings match its listener.',
@@ -22,7 +24,8 @@ const FIXES: readonly [RegExp, string][] = [
 const GENERAL_FIX =
   'Check that Kafka runs, CONSILIUM_KAFKA_BROKERS, and that the advertised listeners can be reached from here.';
 
-const fixFor = (error: unknown): string => FIXES.find(([cause]) => cause.test(messageOf(error)))?.[1] ?? GENERAL_FIX;
+export const fixFor = (error: unknown): string =>
+  FIXES.find(([cause]) => cause.test(messageOf(error)))?.[1] ?? GENERAL_FIX;
 
 export function usesKafka({ settings }: Pick<Host, 'settings'>): boolean {
   return settings.kafka.brokers.length > 0;
@@ -78,39 +81,4 @@ export async function publishCases(
       }
     }
   });
-}
-
-export async function check(host: Host): Promise<CheckResult[]> {
-  if (!usesKafka(host)) return [{ name: 'bus', ok: true, detail: 'in process' }];
-  const { serviceLayouts, subscriptionsOf } = await import('./layout.js');
-  const { brokers, topicPrefix } = host.settings.kafka;
-  const services = serviceLayouts(host.workflows);
-  let cluster;
-  try {
-    cluster = await (await host.use(kafka)).describe(services.flatMap(subscriptionsOf));
-  } catch (error) {
-    const fix = error instanceof UsageError ? undefined : fixFor(error);
-    return [{ name: 'Kafka', ok: false, detail: `${brokers.join(', ')}: ${messageOf(error)}`, fix }];
-  }
-
-  const missing = cluster.missingTopics.length;
-  const topics =
-    missing > 0 ? `${missing} topics are yet to be made, which a service does as it starts` : 'every topic exists';
-  const reached = { name: 'Kafka', ok: true, detail: `${brokers.join(', ')}: ${cluster.brokers} broker(s); ${topics}` };
-  const states = services.map((service) => {
-    const names = subscriptionsOf(service).map(({ group }) => `${topicPrefix}.${group}`);
-    const groups = cluster.groups.filter(({ group }) => names.includes(group));
-    const waiting = groups.flatMap(({ lags }) => lags).reduce((sum, { lag }) => sum + lag, 0);
-    return { name: service.name, replicas: Math.min(...groups.map(({ members }) => members)), waiting };
-  });
-  const running = states.filter(({ replicas }) => replicas > 0);
-  const neglected = states.filter(({ replicas, waiting }) => replicas === 0 && waiting > 0);
-  const detail = [
-    running.length > 0 ? running.map(({ name, replicas }) => `${name} x${replicas}`).join(', ') : 'none is running',
-    ...neglected.map(({ name, waiting }) => `${waiting} message(s) wait for ${name}`),
-  ].join('; ');
-  // With no service at all, commands may be doing the work themselves.
-  const ok = running.length === 0 || neglected.length === 0;
-  const fix = ok ? undefined : `Start it: consilium serve ${neglected.map(({ name }) => name).join(' ')}`;
-  return [reached, { name: 'services', ok, detail, fix }];
 }

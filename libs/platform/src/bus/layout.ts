@@ -1,5 +1,4 @@
-import { wakeTopic, type Subscription, type TopicSpec } from '#bus';
-import { EFFECT_RECORDED, engineEventSchemas } from '#engine';
+import { DEAD_LETTER_TOPICS, EVENTS_TOPIC, WAKE_TOPIC, type Subscription, type TopicSpec } from '#bus';
 import type { WorkflowRegistry } from '../workflows/registry';
 
 /** The service that takes input. A workflow's stage of this name runs in it, and needs no service of its own. */
@@ -18,9 +17,10 @@ export interface ServiceLayout {
 
 /** The services that `serve` can run, from the registry: a new workflow brings its own. */
 export function serviceLayouts(workflows: WorkflowRegistry): ServiceLayout[] {
+  const own = eventTopicsOf(workflows);
   const stages = Object.entries(workflows.stages()).map(([stage, types]) => ({
     group: stage,
-    topics: [...types, wakeTopic(stage)],
+    topics: [...types.filter((type) => own.has(type)), WAKE_TOPIC],
   }));
   return [
     { name: INTAKE, inputs: inputsOf(workflows), stages: stages.filter(({ group }) => group === INTAKE) },
@@ -39,18 +39,24 @@ export function subscriptionsOf({ inputs, stages }: ServiceLayout): Subscription
   return [...inputs, ...stages];
 }
 
+/** The event types that have a topic of their own. */
+export function eventTopicsOf(workflows: WorkflowRegistry): Set<string> {
+  return new Set(workflows.all.flatMap(({ eventTopics = [] }) => eventTopics));
+}
+
+/** Every topic of an installation. */
 export function topicsOf(workflows: WorkflowRegistry): TopicSpec[] {
-  const versions = workflows.all.flatMap(({ versions }) => versions);
-  const own = new Set([
-    ...versions.flatMap(({ openingEvent, eventSchemas }) => [openingEvent, ...Object.keys(eventSchemas)]),
-    ...Object.keys(engineEventSchemas).filter((type) => type !== EFFECT_RECORDED),
-    ...Object.keys(workflows.stages()).map(wakeTopic),
-  ]);
+  const waking = Object.values(workflows.stages()).flat();
   return [
     ...inputsOf(workflows)
       .flatMap(({ topics }) => topics)
       .map((name) => ({ name, foreign: true })),
-    ...[...own].map((name) => ({ name })),
-    ...workflows.all.flatMap(({ current }) => (current ? { name: current.topic, compacted: true } : [])),
+    ...[...eventTopicsOf(workflows)].map((name) => ({ name, outgoing: !waking.includes(name) })),
+    ...workflows.all.flatMap(({ current }) =>
+      current ? { name: current.topic, compacted: true, outgoing: true } : [],
+    ),
+    { name: EVENTS_TOPIC, outgoing: true },
+    { name: WAKE_TOPIC },
+    ...DEAD_LETTER_TOPICS,
   ];
 }

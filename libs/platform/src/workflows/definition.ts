@@ -21,6 +21,8 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
   readonly roles?: readonly string[];
   /** The topics on which it takes messages other than whole cases. */
   readonly topics?: readonly { readonly name: string }[];
+  /** The event types that have a Kafka topic of their own. The others share one, so a workflow need not cost a topic. */
+  readonly eventTopics?: readonly string[];
   /** False keeps its streams out of lists unless the workflow is asked for by name. */
   readonly listed?: boolean;
   /** True where a stream gathers what arrives, so that `completed` only says that nothing is due for now. */

@@ -15,6 +15,8 @@ export const registration: WorkflowRegistration<AnyStay, StayOptions, StayInput>
   topics: [
     { name: OBSERVATIONS_TOPIC, accept: async (...message) => (await import('./feed.js')).acceptFragment(...message) },
   ],
+  // Every stage reads the shared topic of wakes, and a ward's feed would flood that.
+  eventTopics: ['stay.fragment.received'],
   listed: false,
   ongoing: true,
   hasEnded,
