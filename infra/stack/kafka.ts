@@ -96,6 +96,11 @@ export class Kafka extends KafkaBroker {
     return { brokers: `127.0.0.1:${ports.kafkaSecure}`, caFile: join(this.folder, 'ca.pem'), username: USER, password };
   }
 
+  /** Its certificate and key, as PKCS #12 under the stack's password. */
+  get keystore(): string {
+    return join(this.folder, 'keys.p12');
+  }
+
   /** With the mechanism PLAIN. */
   get restricted(): Kafka['secure'] {
     return { ...this.secure, username: RESTRICTED_USER };
@@ -131,16 +136,16 @@ export class Kafka extends KafkaBroker {
       'listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config': `${SECURITY}.scram.ScramLoginModule required;`,
       'ssl.keystore.type': 'PKCS12',
-      'ssl.keystore.location': join(this.folder, 'keys.p12'),
+      'ssl.keystore.location': this.keystore,
       'ssl.keystore.password': password,
     };
   }
 
   private async makeCertificate(): Promise<void> {
     const keytool = join(await javaHome(), 'bin', 'keytool');
-    const store = ['-alias', 'kafka', '-keystore', join(this.folder, 'keys.p12'), '-storepass', this.config.password];
+    const store = ['-alias', 'kafka', '-keystore', this.keystore, '-storepass', this.config.password];
     const subject = ['-dname', 'CN=localhost', '-ext', 'SAN=ip:127.0.0.1,dns:localhost', '-validity', '3650'];
-    if (!existsSync(join(this.folder, 'keys.p12'))) {
+    if (!existsSync(this.keystore)) {
       await run(keytool, ['-genkeypair', '-keyalg', 'EC', ...store, ...subject]);
     }
     await run(keytool, ['-exportcert', '-rfc', '-file', this.secure.caFile, ...store]);

@@ -5,6 +5,7 @@ import * as accesses from './commands/accesses';
 import * as answer from './commands/answer';
 import * as archive from './commands/archive';
 import * as check from './commands/check';
+import * as checkpoint from './commands/checkpoint';
 import * as corpus from './commands/corpus';
 import * as deadLetter from './commands/dead-letter';
 import * as diagnose from './commands/diagnose';
@@ -36,7 +37,7 @@ const GROUPS: Record<string, readonly { register(program: Command): void }[]> = 
   'Stream:': [serve, submit, deadLetter],
   'Read and audit:': [list, show, replay, verify, fork, diff, exportCommand, review, erase, hold, accesses, archive],
   'Measure and train:': [evalCommand, train],
-  'Set up:': [check, corpus, graph, keys, signingKey, migrate, topics],
+  'Set up:': [check, corpus, graph, keys, signingKey, checkpoint, migrate, topics],
 };
 
 const EPILOGUE = `

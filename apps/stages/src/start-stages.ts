@@ -65,6 +65,7 @@ export async function startStages(platform: Platform, names = serviceNames(platf
       group,
       ordered: isIntake,
       skips: (message) => !isIntake && isForOtherStages(message, group),
+      standsAside: () => (log.isCutOff ? 'the database is out of reach, so other replicas get its work' : undefined),
       // In a command, the error has already reached whoever waits for the deliberation.
       classify: isService ? classify : () => 'refused',
       onSetAside({ topic, headers }, err) {

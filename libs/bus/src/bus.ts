@@ -31,6 +31,8 @@ export interface ListenerOptions {
    * is tried until it succeeds. `unknown`: it is tried a few times, and then set aside.
    */
   classify(error: unknown): 'refused' | 'outage' | 'unknown';
+  /** Why this member cannot work just now. With Kafka it then leaves its partitions to the others. */
+  standsAside?(): string | undefined;
   /** Told of each message that was set aside. With Kafka it is then on the dead-letter topic. */
   onSetAside?(message: BusMessage, error: unknown): void;
 }

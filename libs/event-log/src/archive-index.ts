@@ -23,6 +23,11 @@ export function withArchivesLocked<Value>(
 ): Promise<Value> {
   return dataSource.transaction(async (manager) => {
     await manager.query(`SELECT pg_advisory_xact_lock(${ARCHIVE_LOCK})`);
+    // Files are written meanwhile, which is no silence. The embedded store has no limit.
+    await manager.query(
+      `SELECT set_config(name, '10min', true) FROM pg_settings
+       WHERE name = 'idle_in_transaction_session_timeout' AND setting <> '0'`,
+    );
     return action(manager);
   });
 }

@@ -72,7 +72,7 @@ export async function checkCheckpoints(dataSource: DataSource, scope: Checkpoint
       report,
     );
     report({
-      difference: `checkpoint ${anchor.number}, of which a copy is kept with the signing key, is missing from the database or differs`,
+      difference: `checkpoint ${anchor.number}, of which a copy is kept outside the database, is missing from the database or differs`,
     });
   }
   if (scope.requireTrust && tally.untrusted > 0) {

@@ -27,13 +27,26 @@ const MAX_HEADS = 2000;
 const CHECKPOINT_LOCK = 0x636f6e74;
 const PAGE_SIZE = 50;
 
-/** Signs every head that no checkpoint covers yet. With `always`, it writes a checkpoint even where there is none. */
-export async function sealLog(dataSource: DataSource, keyring: Keyring, { always = false } = {}): Promise<void> {
+/**
+ * Signs every head that no checkpoint covers yet, and returns the last checkpoint that it wrote. With `always`, it writes
+ * one even where there is no such head.
+ */
+export async function sealLog(
+  dataSource: DataSource,
+  keyring: Keyring,
+  { always = false } = {},
+): Promise<Anchor | undefined> {
+  let newest: Anchor | undefined;
   for (let sealed = MAX_HEADS; sealed === MAX_HEADS;) {
     const written = await dataSource.transaction((manager) => writeCheckpoint(manager, keyring, always));
-    if (written) keyring.keepAnchor(written.checkpoint);
+    if (written) keyring.keepAnchor((newest = written.checkpoint));
     sealed = written?.heads ?? 0;
   }
+  return newest;
+}
+
+export async function hasUnsealed(dataSource: DataSource): Promise<boolean> {
+  return (await dataSource.query<unknown[]>('SELECT 1 FROM streams WHERE NOT sealed LIMIT 1')).length > 0;
 }
 
 /** A first key is made only for a log that has never been signed. */
@@ -78,7 +91,7 @@ export async function keptCheckpoint(manager: EntityManager, keyring: Keyring): 
   return origin === undefined ? undefined : keyring.anchorOf(origin);
 }
 
-async function originOf(manager: EntityManager): Promise<string | undefined> {
+export async function originOf(manager: EntityManager): Promise<string | undefined> {
   const first = await checkpointAt(manager, 1);
   return first ? sha256(first.body) : undefined;
 }
@@ -112,7 +125,7 @@ async function writeCheckpoint(
   );
   if (rows.length === 0 && !always) return undefined;
   const anchor = await keptCheckpoint(manager, keyring);
-  if (anchor) await requireAnchored(manager, anchor, keyring);
+  if (anchor) await requireAnchored(manager, anchor);
 
   const last = await newestCheckpoint(manager);
   const key = keyring.privateKey(last !== undefined);
@@ -135,11 +148,11 @@ async function writeCheckpoint(
 }
 
 /** Signing on top of a rolled-back or rewritten history would replace the only evidence of it. */
-async function requireAnchored(manager: EntityManager, anchor: Anchor, keyring: Keyring): Promise<void> {
+async function requireAnchored(manager: EntityManager, anchor: Anchor): Promise<void> {
   const stored = await checkpointAt(manager, anchor.number);
   if (stored?.body === anchor.body) return;
   throw new ConsiliumError(
-    `no checkpoint is written, because the database lacks checkpoint ${anchor.number}, of which ${keyring.folder} keeps a copy. ` +
-      'If it was restored or replaced on purpose, move checkpoint-*.json out of that folder.',
+    `no checkpoint is written, because the database lacks checkpoint ${anchor.number}, of which a copy is kept outside it. ` +
+      "If it was restored or replaced on purpose, run 'consilium checkpoint forget'.",
   );
 }

@@ -10,7 +10,8 @@ export interface Claims {
 
 interface LockCall {
   readonly name: string;
-  readonly take: boolean;
+  /** Null does nothing. */
+  readonly take: boolean | null;
 }
 
 /** Claims as PostgreSQL advisory locks, all on one connection that holds no transaction. */
@@ -40,12 +41,17 @@ export class AdvisoryClaims implements Claims {
     await this.calls.add({ name, take: false }).catch(() => undefined);
   }
 
+  /** The server closes a connection that stays idle, and its claims go with it. */
+  async keep(): Promise<void> {
+    await this.calls.add({ name: '', take: null });
+  }
+
   private async send(calls: readonly LockCall[]): Promise<boolean[]> {
     if (!this.runner || this.runner.isReleased) this.runner = this.dataSource.createQueryRunner();
     const { runner } = this;
     try {
       const rows = (await runner.query(
-        `SELECT CASE WHEN take THEN pg_try_advisory_lock(key) ELSE pg_advisory_unlock(key) END AS done
+        `SELECT CASE WHEN take THEN pg_try_advisory_lock(key) WHEN NOT take THEN pg_advisory_unlock(key) END AS done
          FROM unnest($1::bigint[], $2::boolean[]) AS call(key, take)`,
         [calls.map(({ name }) => lockKey(name)), calls.map(({ take }) => take)],
       )) as { done: boolean }[];

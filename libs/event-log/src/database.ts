@@ -7,11 +7,13 @@ import { ENTITIES } from './entities';
 import { extendServiceRoles } from './grants';
 import { CreateLog1798156800000 } from './migrations/1-create-log';
 import { ExtendLog1798329600000 } from './migrations/2-extend-log';
+import { ServerLink } from './server-link';
 
 export interface DatabaseLocation {
   readonly dataDir: string;
   /** A PostgreSQL server. Without it, the log is embedded in `dataDir`. */
   readonly databaseUrl?: string;
+  readonly databaseSilenceSeconds?: number;
   /** Told of trouble with the embedded store that is being waited out. */
   readonly warn?: (message: string) => void;
 }
@@ -27,7 +29,9 @@ const MIGRATION_LOCK = 0x636f6e73;
 const INSUFFICIENT_PRIVILEGE = '42501';
 
 /** Connects, and brings the tables up to date. */
-export async function openDatabase({ dataDir, databaseUrl, warn }: DatabaseLocation): Promise<Database> {
+export async function openDatabase(location: DatabaseLocation): Promise<Database & { readonly link?: ServerLink }> {
+  const { dataDir, databaseUrl, databaseSilenceSeconds = 20, warn } = location;
+  const link = databaseUrl ? new ServerLink(databaseSilenceSeconds) : undefined;
   const embedded = databaseUrl ? undefined : new EmbeddedStore(dataDir, warn ?? (() => undefined));
   const dataSource = new DataSource({
     type: 'postgres',
@@ -41,18 +45,25 @@ export async function openDatabase({ dataDir, databaseUrl, warn }: DatabaseLocat
           applicationName: 'consilium',
           connectTimeoutMS: 10_000,
           poolSize: 6,
-          extra: { keepAlive: true },
+          extra: link?.poolOptions,
         }),
   });
+  const claims = new AdvisoryClaims(dataSource);
   try {
     await dataSource.initialize();
+    if (link) {
+      // The claims take their connection now, so that a pool full of hanging queries cannot hide a frozen link.
+      await claims.keep();
+      link.watch(() => claims.keep());
+    }
     await migrate(dataSource);
   } catch (error) {
+    link?.close();
     if (dataSource.isInitialized) await dataSource.destroy();
     await embedded?.close();
     throw error;
   }
-  return { dataSource, claims: embedded ?? new AdvisoryClaims(dataSource), isEmbedded: embedded !== undefined };
+  return { dataSource, claims: embedded ?? claims, isEmbedded: embedded !== undefined, link };
 }
 
 /** A database's address without its password, for messages. */

@@ -9,6 +9,7 @@ import { grantServiceRole } from './grants';
 import { Outbox } from './outbox';
 import { Presences } from './presences';
 import { StreamReader } from './reader';
+import type { ServerLink } from './server-link';
 import { sweep, type SweepOptions } from './sweeper';
 import { StreamWriter } from './writer';
 
@@ -25,12 +26,15 @@ export class EventLog implements Database {
   readonly artifacts: Artifacts;
   readonly currentResults: CurrentResults;
 
+  private readonly link?: ServerLink;
+
   private constructor(
-    { dataSource, claims, isEmbedded }: Database,
+    { dataSource, claims, isEmbedded, link }: Awaited<ReturnType<typeof openDatabase>>,
     private readonly dataDir: string,
   ) {
     this.dataSource = dataSource;
     this.claims = claims;
+    this.link = link;
     this.isEmbedded = isEmbedded;
     this.outbox = new Outbox(dataSource);
     this.writer = new StreamWriter(dataSource, this.outbox);
@@ -60,6 +64,11 @@ export class EventLog implements Database {
     await this.dataSource.query('SELECT 1');
   }
 
+  /** True once the server has been out of reach for so long that others can take this process's claims. */
+  get isCutOff(): boolean {
+    return this.link?.isCutOff ?? false;
+  }
+
   grantServiceRole(role: string): Promise<void> {
     return grantServiceRole(this.dataSource, role);
   }
@@ -72,6 +81,7 @@ export class EventLog implements Database {
   }
 
   close(): Promise<void> {
+    this.link?.close();
     return this.dataSource.destroy();
   }
 }

@@ -24,6 +24,7 @@ export { oweRewrite } from './embedded/rewrite';
 export * from './erasure';
 export { shutGate } from './erasure-gate';
 export * from './keyring';
+export * from './shared-files';
 export * from './signing';
 export * from './succession';
 export { replaceWhole } from './whole-files';

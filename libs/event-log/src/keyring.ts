@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { join } from 'node:path';
 import { z, type ZodType } from 'zod';
 import { decodeText, messageOf, sha256, UsageError } from '#engine';
-import { fingerprintOf, publicKeyPem, publicKeyText } from './signing';
+import { fingerprintOf, isSignedBy, publicKeyPem, publicKeyText } from './signing';
 import { keysVouchedFor, signSuccession, successionSchema, type Succession } from './succession';
 import { createWhole, replaceWhole } from './whole-files';
 
@@ -19,6 +19,11 @@ export interface Anchor extends SignedCheckpoint {
   readonly origin: string;
 }
 
+/** An anchor as it is kept elsewhere than in the key folder. `store` stands for the database's address. */
+export interface AnchorCopy extends Anchor {
+  readonly store: string;
+}
+
 /** A checkpoint by its number and the digest of its body. */
 export interface CheckpointMark {
   readonly number: number;
@@ -31,9 +36,11 @@ export class KeyFolderError extends UsageError {}
 const ANCHOR_FILE = /^checkpoint-\w+\.json$/;
 const SUCCESSION_FILE = /^succession-\w+\.json$/;
 const PEM_BLOCK = /-----BEGIN [^]+?-----END [A-Z ]+-----/g;
+const READ_ONLY: readonly unknown[] = ['EROFS', 'EACCES', 'EPERM'];
 const IF_LOST = "If it is lost for good, run 'consilium signing-key rotate --lost'.";
 
 const anchorSchema = z.object({ number: z.int(), body: z.string(), signature: z.string(), origin: z.string() });
+const copySchema = anchorSchema.extend({ store: z.string() });
 const markSchema = z.object({ number: z.int(), digest: z.string() });
 
 /** What must stay outside the database for tampering inside it to show: the signing key and the newest checkpoint. */
@@ -42,13 +49,16 @@ export class Keyring {
   readonly anchorFile: string;
   private readonly privateKeyFile: string;
   private readonly verifiedFile: string;
+  private readonly store: string;
+  /** Set where the anchor has a second home, so that the folder may be read-only. */
+  private copies?: readonly AnchorCopy[];
 
   /** `store` names the database, since one folder may serve several. */
   constructor(
     readonly folder: string,
     store: string,
   ) {
-    const name = sha256(store).slice(0, 12);
+    const name = (this.store = sha256(store).slice(0, 12));
     this.privateKeyFile = join(folder, 'signing-key.pem');
     this.publicKeyFile = join(folder, 'public-key.pem');
     this.anchorFile = join(folder, `checkpoint-${name}.json`);
@@ -121,21 +131,41 @@ export class Keyring {
       .sort((a, b) => a.time.localeCompare(b.time));
   }
 
+  /** Takes what the second home holds. An anchor vouches for a log, so only those that its own keys signed count. */
+  adopt(copies: readonly AnchorCopy[]): void {
+    const keys = this.publicKeys();
+    this.copies = copies.filter(({ body, signature }) => keys.some((key) => isSignedBy(body, signature, key)));
+  }
+
+  copyOf(anchor: Anchor): AnchorCopy {
+    return { ...anchor, store: this.store };
+  }
+
   /** The one kept for this address. */
   anchor(): Anchor | undefined {
-    return existsSync(this.anchorFile) ? readRecord(this.anchorFile, anchorSchema) : undefined;
+    const filed = existsSync(this.anchorFile) ? [readRecord(this.anchorFile, anchorSchema)] : [];
+    return newestOf([...filed, ...(this.copies ?? []).filter(({ store }) => store === this.store)]);
   }
 
   /** The newest one kept for a log at any address. */
   anchorOf(origin: string): Anchor | undefined {
-    return this.filesNamed(ANCHOR_FILE)
-      .map((file) => readRecord(file, anchorSchema))
-      .filter((anchor) => anchor.origin === origin)
-      .sort((a, b) => b.number - a.number)[0];
+    const filed = this.filesNamed(ANCHOR_FILE).map((file) => readRecord(file, anchorSchema));
+    return newestOf([...filed, ...(this.copies ?? [])].filter((anchor) => anchor.origin === origin));
   }
 
   keepAnchor(anchor: Anchor): void {
-    if ((this.anchor()?.number ?? 0) < anchor.number) replaceWhole(this.anchorFile, JSON.stringify(anchor));
+    try {
+      if ((this.anchor()?.number ?? 0) < anchor.number) replaceWhole(this.anchorFile, JSON.stringify(anchor));
+    } catch (error) {
+      if (!this.copies || !READ_ONLY.includes((error as NodeJS.ErrnoException).code)) throw error;
+    }
+  }
+
+  /** Removes the one for this address, and those of this log at any other. */
+  forgetAnchors(origin: string | undefined): void {
+    for (const file of this.filesNamed(ANCHOR_FILE)) {
+      if (file === this.anchorFile || readRecord(file, anchorSchema).origin === origin) rmSync(file);
+    }
   }
 
   /** The checkpoint up to which the whole log has been verified. */
@@ -189,6 +219,19 @@ export function readPublicKeys(file: string): string[] {
   } catch (error) {
     throw new UsageError(`${file} cannot be read as a PEM public key: ${messageOf(error)}`);
   }
+}
+
+/** Undefined for whatever else the text may be. */
+export function parseAnchorCopy(text: string): AnchorCopy | undefined {
+  try {
+    return copySchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function newestOf(anchors: Anchor[]): Anchor | undefined {
+  return anchors.sort((a, b) => b.number - a.number)[0];
 }
 
 function privateKeyPem(key: KeyObject): string | Buffer {

@@ -4,8 +4,9 @@ const NETWORK_CODES = new Set([
   ...['ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'ETIMEDOUT'],
   ...['ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH'],
 ]);
-// PostgreSQL, appendix A: connection exceptions, deadlocks, lack of resources, shutdowns, and a read-only standby.
-const PASSING_SQL_STATES = /^(08...|40001|40P01|53...|57P0[1-3]|25006)$/;
+// PostgreSQL, appendix A: connection exceptions, deadlocks, lack of resources, shutdowns, a read-only standby,
+// and a session that was ended for its silence.
+const PASSING_SQL_STATES = /^(08...|40001|40P01|53...|57P0[1-35]|25006|25P03)$/;
 const LOST_CONNECTION =
   /connection terminated|not queryable|timeout exceeded when trying to connect|runner already released/i;
 

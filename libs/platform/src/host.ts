@@ -17,6 +17,13 @@ export function defineResource<Value>(resource: Resource<Value>): Resource<Value
   return resource;
 }
 
+/** Unlike psql, the driver checks the server's certificate under `sslmode=require` too. */
+const TLS_FIXES: readonly [RegExp, string][] = [
+  [/altnames/, ". Use a host name from the server's certificate."],
+  [/certificate/, ". Add sslrootcert=FILE to the address, with the PEM file of the server's authority."],
+  [/no encryption|SSL (off|connection is required)/, '. Add sslmode=verify-full to the address.'],
+];
+
 const eventLog = defineResource({
   async open(host: Host): Promise<EventLog> {
     const { settings, mode } = host;
@@ -33,8 +40,9 @@ const eventLog = defineResource({
     } catch (error) {
       if (error instanceof UsageError || !settings.databaseUrl) throw error;
       const verb = isOutage(error) ? 'reach' : 'use';
+      const fix = TLS_FIXES.find(([cause]) => cause.test(messageOf(error)))?.[1] ?? '';
       throw new UsageError(
-        `cannot ${verb} PostgreSQL at ${describeDatabase(settings.databaseUrl)}: ${messageOf(error)}`,
+        `cannot ${verb} PostgreSQL at ${describeDatabase(settings.databaseUrl)}: ${messageOf(error)}${fix}`,
       );
     }
   },

@@ -18,6 +18,7 @@ export * from './report/report';
 export { retryThroughOutage, type Mode, type OutagePolicy } from './runtime/outages';
 export { readSettings, type SettingsFlags } from './settings/load';
 export { sectionOf, type Settings, type SettingsSection } from './settings/schema';
+export { sharedFiles } from './shared-files';
 export type { Committed, Worked } from './signals';
 export type { DeliberationView, Result } from './views';
 export * from './workflows/registration';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ApiKeys } from '#gateway';
+import type { KeyStore } from '#gateway';
 import { addConfigOption, addFormatOption, print, table, warn, withPlatform } from '../common';
 
 const DAY_MILLISECONDS = 86_400_000;
@@ -27,8 +27,8 @@ export function register(program: Command): void {
     .addHelpText('after', ROLES_HELP)
     .action((name: string, flags: Flags & { role: string[]; expires?: string }) =>
       withKeys(flags, async (store) => {
-        print(store.create(name, await parseRoles(flags.role), await parseExpiry(flags.expires)));
-        warn(`Copy this key now. ${store.file} holds only its digest.`);
+        print(await store.create(name, await parseRoles(flags.role), await parseExpiry(flags.expires)));
+        warn(`Copy this key now. ${store.place} holds only its digest.`);
       }),
     );
 
@@ -41,18 +41,18 @@ export function register(program: Command): void {
     .argument('<name>')
     .action((name: string, flags: Flags) =>
       withKeys(flags, async (store) => {
-        store.revoke(name);
+        await store.revoke(name);
         print(`Revoked "${name}".`);
       }),
     );
 }
 
-async function withKeys(flags: Flags, work: (keys: ApiKeys) => Promise<void>): Promise<void> {
-  const { ApiKeys } = await import('#gateway');
-  await withPlatform(flags, {}, (platform) => work(new ApiKeys(platform.settings)));
+async function withKeys(flags: Flags, work: (keys: KeyStore) => Promise<void>): Promise<void> {
+  const { openKeys } = await import('#gateway');
+  await withPlatform(flags, {}, async (platform) => work(await openKeys(platform)));
 }
 
-async function listKeys(store: ApiKeys, format: string): Promise<void> {
+async function listKeys(store: KeyStore, format: string): Promise<void> {
   const { keyState } = await import('#gateway');
   const keys = store.list().map((key) => {
     const { sha256, ...shown } = key;
@@ -70,7 +70,7 @@ async function listKeys(store: ApiKeys, format: string): Promise<void> {
   print(table([['NAME', 'ROLES', 'STATE', 'CREATED', 'EXPIRES'], ...rows]));
 }
 
-async function parseRoles(given: readonly string[]): Promise<Parameters<ApiKeys['create']>[1]> {
+async function parseRoles(given: readonly string[]): Promise<Parameters<KeyStore['create']>[1]> {
   const [{ UsageError }, { ROLES }] = await Promise.all([import('#engine'), import('#gateway')]);
   return given
     .flatMap((list) => list.split(','))

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { messageOf, UsageError } from '#engine';
-import type { SettingsFlags } from '#platform';
+import type { Platform, SettingsFlags } from '#platform';
 import { addSetOptions, counted, oneLine, print, withPlatform } from '../common';
 
 interface MigrateFlags extends SettingsFlags {
   readonly grant?: string;
+  readonly fromDisk?: boolean;
   readonly rebuild?: boolean;
 }
 
@@ -17,6 +18,7 @@ export function register(program: Command): void {
     .command('migrate')
     .description("create or upgrade the log's tables")
     .option('--grant <role>', 'let an existing PostgreSQL role run the services, but never update or delete events')
+    .option('--from-disk', 'copy the bundles, graphs and API keys of the data folder into PostgreSQL')
     .option('--rebuild', 'derive the lists and token totals from the events again')
     .addHelpText('after', EXPLANATION)
     .action(migrate);
@@ -34,9 +36,27 @@ async function migrate(flags: MigrateFlags): Promise<void> {
       });
       print(oneLine(`Role ${flags.grant} can run the services, and cannot update or delete events.`));
     }
+    if (flags.fromDisk) {
+      if (log.isEmbedded) throw new UsageError('--from-disk needs a PostgreSQL server: set CONSILIUM_DATABASE_URL');
+      const copied = (await shareDataFolder(platform)).join(', ') || 'nothing new';
+      print(oneLine(`The database has what ${platform.settings.dataDir} held: ${copied}.`));
+    }
     if (flags.rebuild) {
       const { rebuildProjections } = await import('#platform/audit/rebuild');
       print(`Rebuilt the rows of ${counted(await rebuildProjections(platform), 'deliberation')}.`);
     }
   });
+}
+
+async function shareDataFolder(platform: Platform): Promise<string[]> {
+  const [{ declaredPorts }, { SharedKeys }] = await Promise.all([
+    import('#platform/runtime/ports'),
+    import('#gateway'),
+  ]);
+  const copied: string[] = [];
+  for (const port of declaredPorts(platform.workflows)) {
+    copied.push(...((await (await port.load()).shareDataFolder?.(platform)) ?? []));
+  }
+  const keys = await (await SharedKeys.open(platform)).shareFile();
+  return [...copied, ...keys.map(({ name }) => `key "${name}"`)];
 }

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { UsageError } from '#engine';
 import type { GatewaySettings } from '#platform/settings/gateway';
 import { Refusal } from '../http/problem';
-import { type ApiKeys, type Caller, LOCAL_CALLER, type Role } from './api-keys';
+import { type Caller, type KeyStore, LOCAL_CALLER, type Role } from './api-keys';
 import { hostName, isLoopback, isOwnOrigin } from './hosts';
 import { RateLimiter } from './rate-limiter';
 import type { SignOn } from './sign-on';
@@ -32,7 +32,7 @@ export class AccessGuard {
 
   constructor(
     private readonly settings: GatewaySettings,
-    private readonly keys: ApiKeys,
+    private readonly keys: KeyStore,
     readonly signOn?: SignOn,
   ) {
     this.limiter = new RateLimiter(settings.requestsPerSecond);
@@ -85,6 +85,7 @@ export class AccessGuard {
   /** The caller, or else why there is none. */
   private async examine({ authorization }: IncomingHttpHeaders): Promise<Caller | string> {
     const bearer = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+    await this.keys.refresh();
     const holder = this.holderOf(bearer);
     if (holder) return holder;
     if (this.signOn && bearer && JWT.test(bearer)) return this.signOn.identify(bearer);

@@ -50,20 +50,53 @@ export function keyState(record: KeyRecord, now = Date.now()): 'active' | 'expir
 // A key holds 256 random bits, so a fast hash suffices: there is nothing to guess.
 const digestOf = (key: string): string => sha256(key);
 
-/** The keys file. It is read again whenever it changes, so a revocation needs no restart. */
-export class ApiKeys {
-  readonly file: string;
-  private readonly adminDigest?: string;
-  private loaded?: { stamp: string; records: readonly KeyRecord[] };
+export type KeyChange = (records: readonly KeyRecord[]) => readonly KeyRecord[];
 
-  constructor(settings: {
-    readonly dataDir: string;
-    readonly gateway: Pick<GatewaySettings, 'keysFile' | 'adminKey'>;
-  }) {
-    const { keysFile, adminKey } = settings.gateway;
-    this.file = keysFile ?? join(settings.dataDir, 'api-keys.json');
+export function newKey(name: string, roles: readonly Role[], expiresAt?: Date): { key: string; change: KeyChange } {
+  if (!KEY_NAME.test(name)) {
+    throw new UsageError(
+      "A key's name has up to 64 letters, digits, spaces and . _ @ ' -, and starts with a letter or digit.",
+    );
+  }
+  const key = `csl_${randomBytes(32).toString('base64url')}`;
+  const change: KeyChange = (records) => {
+    if (records.some((record) => record.name === name && keyState(record) === 'active')) {
+      throw new UsageError(`An active key is already named "${name}". Revoke it first, or choose another name.`);
+    }
+    const createdAt = new Date().toISOString();
+    return [
+      ...records,
+      { name, roles: [...new Set(roles)], sha256: digestOf(key), createdAt, expiresAt: expiresAt?.toISOString() },
+    ];
+  };
+  return { key, change };
+}
+
+/** Of every active key with the name: a file and the database may each have one. */
+export function revocation(name: string): KeyChange {
+  const isMeant = (record: KeyRecord): boolean => record.name === name && keyState(record) === 'active';
+  return (records) => {
+    if (!records.some(isMeant)) throw new UsageError(`No active key is named "${name}". See \`consilium keys list\`.`);
+    return records.map((record) => (isMeant(record) ? { ...record, revokedAt: new Date().toISOString() } : record));
+  };
+}
+
+export abstract class KeyStore {
+  /** Where the digests are kept, for messages. */
+  abstract readonly place: string;
+  private readonly adminDigest?: string;
+
+  constructor(adminKey: string | undefined) {
     this.adminDigest = adminKey === undefined ? undefined : digestOf(adminKey);
   }
+
+  abstract list(): readonly KeyRecord[];
+  /** Returns the key, which is stored nowhere. */
+  abstract create(name: string, roles: readonly Role[], expiresAt?: Date): string | Promise<string>;
+  abstract revoke(name: string): void | Promise<void>;
+
+  /** Brings `list` up to date, where it does not see to that itself. */
+  async refresh(): Promise<void> {}
 
   /** Whether any key was ever set up. Revoking the last one does not open the gateway. */
   get inUse(): boolean {
@@ -74,6 +107,32 @@ export class ApiKeys {
     return this.adminDigest !== undefined || this.list().some((record) => keyState(record) === 'active');
   }
 
+  identify(key: string): Caller | undefined {
+    // Digests are compared, so the time that a comparison takes says nothing about a key.
+    const digest = digestOf(key);
+    if (digest === this.adminDigest) return SETTING_CALLER;
+    const record = this.list().find((known) => known.sha256 === digest);
+    return record && keyState(record) === 'active' ? { name: record.name, roles: record.roles } : undefined;
+  }
+}
+
+/** The keys file. It is read again whenever it changes, so a revocation needs no restart. */
+export class ApiKeys extends KeyStore {
+  readonly file: string;
+  private loaded?: { stamp: string; records: readonly KeyRecord[] };
+
+  constructor(settings: {
+    readonly dataDir: string;
+    readonly gateway: Pick<GatewaySettings, 'keysFile' | 'adminKey'>;
+  }) {
+    super(settings.gateway.adminKey);
+    this.file = settings.gateway.keysFile ?? join(settings.dataDir, 'api-keys.json');
+  }
+
+  get place(): string {
+    return this.file;
+  }
+
   list(): readonly KeyRecord[] {
     const stats = statSync(this.file, { throwIfNoEntry: false });
     if (!stats) return [];
@@ -82,43 +141,14 @@ export class ApiKeys {
     return this.loaded.records;
   }
 
-  identify(key: string): Caller | undefined {
-    // Digests are compared, so the time that a comparison takes says nothing about a key.
-    const digest = digestOf(key);
-    if (digest === this.adminDigest) return SETTING_CALLER;
-    const record = this.list().find((known) => known.sha256 === digest);
-    return record && keyState(record) === 'active' ? { name: record.name, roles: record.roles } : undefined;
-  }
-
-  /** Returns the key, which is stored nowhere. */
   create(name: string, roles: readonly Role[], expiresAt?: Date): string {
-    if (!KEY_NAME.test(name)) {
-      throw new UsageError(
-        "A key's name has up to 64 letters, digits, spaces and . _ @ ' -, and starts with a letter or digit.",
-      );
-    }
-    const key = `csl_${randomBytes(32).toString('base64url')}`;
-    this.update((records) => {
-      if (records.some((record) => record.name === name && keyState(record) === 'active')) {
-        throw new UsageError(`An active key is already named "${name}". Revoke it first, or choose another name.`);
-      }
-      const createdAt = new Date().toISOString();
-      return [
-        ...records,
-        { name, roles: [...new Set(roles)], sha256: digestOf(key), createdAt, expiresAt: expiresAt?.toISOString() },
-      ];
-    });
+    const { key, change } = newKey(name, roles, expiresAt);
+    this.update(change);
     return key;
   }
 
   revoke(name: string): void {
-    this.update((records) => {
-      const revoked = records.find((record) => record.name === name && keyState(record) === 'active');
-      if (!revoked) throw new UsageError(`No active key is named "${name}". See \`consilium keys list\`.`);
-      return records.map((record) =>
-        record === revoked ? { ...record, revokedAt: new Date().toISOString() } : record,
-      );
-    });
+    this.update(revocation(name));
   }
 
   private read(): KeyRecord[] {
@@ -131,7 +161,7 @@ export class ApiKeys {
   }
 
   /** The next version of the file is also its lock, so two commands cannot lose each other's change. */
-  private update(change: (records: readonly KeyRecord[]) => readonly KeyRecord[]): void {
+  private update(change: KeyChange): void {
     const next = `${this.file}.lock`;
     const descriptor = openExclusively(next);
     try {

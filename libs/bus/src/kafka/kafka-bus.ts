@@ -12,6 +12,8 @@ import { DeadLetters } from './dead-letters';
 import { KafkaServer, type KafkaParts } from './kafka-server';
 import type { TopicSpec } from './provisioning';
 import { Publisher } from './publisher';
+import type { KafkaRecord } from './records';
+import { TailReader } from './tail-reader';
 import { Topics } from './topics';
 
 export class KafkaBus implements Bus {
@@ -20,6 +22,7 @@ export class KafkaBus implements Bus {
   private constructor(
     private readonly parts: KafkaParts,
     private readonly publisher: Publisher,
+    private readonly tails: TailReader,
   ) {}
 
   /** Connects on first use. The topics named here are created together, as soon as any is needed. */
@@ -29,7 +32,7 @@ export class KafkaBus implements Bus {
     topics.declare(specs);
     const publisher = new Publisher(kafka, topics, settings.maxBatchBytes);
     const deadLetters = new DeadLetters({ kafka, topics }, publisher, logger);
-    return new KafkaBus({ kafka, topics, deadLetters, settings, logger }, publisher);
+    return new KafkaBus({ kafka, topics, deadLetters, settings, logger }, publisher, new TailReader(kafka, topics));
   }
 
   get deadLetters(): DeadLetters {
@@ -50,6 +53,10 @@ export class KafkaBus implements Bus {
     return server;
   }
 
+  readTail(topic: string, count: number): Promise<KafkaRecord[]> {
+    return this.tails.read(topic, count);
+  }
+
   /** Looks at the cluster, and changes nothing. */
   describe(subscriptions: readonly Subscription[]): Promise<ClusterStatus> {
     return describeCluster(this.parts.topics, subscriptions);
@@ -61,6 +68,6 @@ export class KafkaBus implements Bus {
 
   async close(): Promise<void> {
     await Promise.all(this.servers.map((server) => server.close()));
-    await this.publisher.close();
+    await Promise.all([this.publisher.close(), this.tails.close()]);
   }
 }

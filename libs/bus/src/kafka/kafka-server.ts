@@ -11,6 +11,8 @@ import { Membership } from './membership';
 import type { KafkaRecord } from './records';
 import type { Topics } from './topics';
 
+const LOOK_AGAIN_MS = 500;
+
 export interface KafkaParts {
   readonly kafka: Kafka;
   readonly topics: Topics;
@@ -55,7 +57,8 @@ export class KafkaServer extends ServerKafka implements Listener {
 
   state(): ListenerState {
     const { stopped, waiting } = this.dispatcher.state();
-    return { stopped: this.failure ?? stopped, waiting };
+    const aside = this.listenerOptions.standsAside?.();
+    return aside ? { waiting: aside } : { stopped: this.failure ?? stopped, waiting };
   }
 
   private async supervise(): Promise<void> {
@@ -66,6 +69,10 @@ export class KafkaServer extends ServerKafka implements Listener {
     let failures = 0;
 
     while (!this.dispatcher.stopping.aborted) {
+      if (this.listenerOptions.standsAside?.()) {
+        await pause(LOOK_AGAIN_MS, this.dispatcher.stopping);
+        continue;
+      }
       let current = true;
       const membership = new Membership({
         kafka,
@@ -74,6 +81,7 @@ export class KafkaServer extends ServerKafka implements Listener {
         subscriptions,
         sessionTimeoutMs: settings.sessionTimeoutSeconds * 1000,
         dispatcher: this.dispatcher,
+        mustLeave: () => this.listenerOptions.standsAside?.(),
         jobFor: (record, consumer) => ({
           handle: (delivery) => this.deliver(delivery, record, consumer),
           setAside: (error) => deadLetters.add(record, group, error),

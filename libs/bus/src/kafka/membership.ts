@@ -22,6 +22,8 @@ export interface MembershipOptions {
   readonly sessionTimeoutMs: number;
   readonly dispatcher: Dispatcher;
   jobFor(record: KafkaRecord, consumer: Consumer): Pick<Job, 'handle' | 'setAside'>;
+  /** Asked again and again. A cause ends the membership. */
+  mustLeave(): string | undefined;
   onJoin(partitions: number): void;
   onFetch(): void;
   /** Told once for each cause, until a commit succeeds. */
@@ -70,6 +72,8 @@ export class Membership {
         options.onJoin(Object.values(payload.memberAssignment).flat().length);
       });
       const tick = async (): Promise<void> => {
+        const cause = options.mustLeave();
+        if (cause) fail(cause);
         // A rebalance may wait one whole session for a member that has died.
         const silentMs = Date.now() - this.heardAt;
         if (silentMs > 2 * options.sessionTimeoutMs + LEAVE_LIMIT_MS) {

@@ -12,13 +12,15 @@ export const LAYOUT_FILE = 'features.json';
 const ID_LENGTH = 16;
 export const shortId = (digest: string): string => digest.slice(0, ID_LENGTH);
 
+export const fileNameSchema = z.string().regex(/^\w[\w.-]*$/);
+
 export const manifestSchema = bundleSummarySchema.omit({ id: true, expertsId: true }).extend({
   formatVersion: formatVersionSchema,
   blend: blendSchema,
   /** Each expert's log-odds on the probes, by the framework that trained it. */
   probes: z.record(z.string(), z.array(z.number())),
   /** The SHA-256 of each file that the experts need. A head's id is the start of its own file's. */
-  files: z.record(z.string().regex(/^\w[\w.-]*$/), z.string()),
+  files: z.record(fileNameSchema, z.string()),
 });
 
 export type Manifest = z.infer<typeof manifestSchema>;

@@ -1,8 +1,7 @@
 import type { Client } from '@elastic/elasticsearch';
 import type { CorpusVersion } from '../pure';
 import { checkFormat, type CorpusSummary, type Manifest } from './corpus-store';
-import { errorType } from './elasticsearch-client';
-import { INDEX_SETTINGS } from './elasticsearch-index';
+import { createIndex, errorType } from './elasticsearch-client';
 
 interface Entry {
   readonly kind: 'head' | 'version';
@@ -70,10 +69,6 @@ export class Catalogue {
 
   private async create(): Promise<void> {
     const properties = { kind: { type: 'keyword' }, name: { type: 'keyword' } } as const;
-    await this.client.indices
-      .create({ index: this.index, settings: INDEX_SETTINGS, mappings: { dynamic: false, properties } })
-      .catch((error: unknown) => {
-        if (errorType(error) !== 'resource_already_exists_exception') throw error;
-      });
+    await createIndex(this.client, this.index, { dynamic: false, properties });
   }
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Client, errors, Transport } from '@elastic/elasticsearch';
+import { Client, errors, Transport, type estypes } from '@elastic/elasticsearch';
 import { ConsiliumError, messageOf, UsageError } from '#engine';
 import type { KnowledgeSettings } from '../pure';
 import { StoreUnavailableError } from './corpus-store';
@@ -45,6 +45,23 @@ export function connect({ url, apiKey, username, password = '', caFile }: Elasti
 /** The server's name for an error, such as `index_not_found_exception`. */
 export function errorType(error: unknown): string | undefined {
   return error instanceof errors.ResponseError ? (error.body as { error?: { type?: string } })?.error?.type : undefined;
+}
+
+/** Leaves one that exists as it is. */
+export async function createIndex(client: Client, index: string, mappings: estypes.MappingTypeMapping): Promise<void> {
+  await client.indices
+    .create({ index, settings: { number_of_shards: 1, auto_expand_replicas: '0-1' }, mappings })
+    .catch((error: unknown) => {
+      // Elastic Serverless decides on shards itself, and keeps every field in the source.
+      if (!/serverless mode|not allowed in source/.test(messageOf(error))) throw error;
+      return client.indices.create({ index, mappings: { ...mappings, _source: undefined } });
+    })
+    .catch((error: unknown) => {
+      if (errorType(error) === 'resource_already_exists_exception') return;
+      // Unlike other requests, this one holds nothing of a patient, so the server's reason can be shown.
+      if (errorType(error) !== 'illegal_argument_exception') throw error;
+      throw new UsageError(`Elasticsearch would not create the index ${index}: ${messageOf(error)}`);
+    });
 }
 
 export const PASSING_STATUSES: ReadonlySet<number | undefined> = new Set([429, 502, 503, 504]);

@@ -3,9 +3,10 @@ import { ConsiliumError } from '#engine';
 import { passageTerms } from '../search/terms';
 import { alignedCopy, toBytes } from '../vectors';
 import { INDEX_FORMAT, type StoredPassage, StoreUnavailableError } from './corpus-store';
-import { errorType, PASSING_STATUSES } from './elasticsearch-client';
+import { createIndex, errorType, PASSING_STATUSES } from './elasticsearch-client';
 
-export const INDEX_SETTINGS = { number_of_shards: 1, auto_expand_replicas: '0-1' };
+/** Indexed, and never read back. */
+export const UNREAD_FIELDS = ['terms', 'vector'];
 
 export interface IndexedPassage extends StoredPassage {
   /** The vector's own bytes in base64: exact, small, and readable from a server that has no vector type. */
@@ -33,7 +34,7 @@ function mappings(dimensions: number | undefined): estypes.MappingTypeMapping {
     const index_options = { type: 'hnsw' } as const;
     properties.vector = { type: 'dense_vector', dims: dimensions, similarity: 'max_inner_product', index_options };
   }
-  return { dynamic: false, _meta: { format: INDEX_FORMAT }, _source: { excludes: ['terms', 'vector'] }, properties };
+  return { dynamic: false, _meta: { format: INDEX_FORMAT }, _source: { excludes: UNREAD_FIELDS }, properties };
 }
 
 const documentId = ({ file, id }: StoredPassage, embedded: boolean): string => `${file}.${id}${embedded ? '.v' : ''}`;
@@ -53,10 +54,10 @@ export class VersionIndex {
   /** Leaves out the vector field on a server that has no such type. */
   async create(dimensions: number | undefined): Promise<void> {
     try {
-      await this.client.indices.create({ index: this.name, settings: INDEX_SETTINGS, mappings: mappings(dimensions) });
+      await createIndex(this.client, this.name, mappings(dimensions));
     } catch (error) {
       if (errorType(error) === 'mapper_parsing_exception' && dimensions) return this.create(undefined);
-      if (errorType(error) !== 'resource_already_exists_exception') throw error;
+      throw error;
     }
   }
 
@@ -120,6 +121,7 @@ export class VersionIndex {
         index: this.name,
         allow_partial_search_results: false,
         query,
+        _source_excludes: UNREAD_FIELDS,
         size: BULK_SIZE,
         sort: ['file', 'id', 'embedded'],
         search_after: after,

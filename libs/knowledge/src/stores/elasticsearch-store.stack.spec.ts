@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { buffer } from 'node:stream/consumers';
 import { scratchFolder } from '#test/data-folder';
 import { describeKnowledgeContract, NOTES } from '#test/knowledge-contract';
 import { tinyEncoder } from '#test/knowledge-models';
@@ -47,6 +50,33 @@ describe('Elasticsearch beside the embedded store', () => {
       expect(await served.search(pin, { query, limit: 4 })).toEqual(
         expected.map((passage) => ({ ...passage, score: expect.closeTo(passage.score, 4) })),
       );
+    }
+  });
+
+  it('gives the same passages behind a gate that refuses what Elastic Serverless does', async () => {
+    let refusals = 0;
+    const gate = createServer(async (incoming, response) => {
+      const { method, url, headers } = incoming;
+      const body = await buffer(incoming);
+      if (method !== 'PUT' || !/"(number_of_shards|excludes)"/.test(body.toString())) {
+        const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+        return void request(servers.elasticsearchUrl + url, { method, headers }, relay).end(body);
+      }
+      refusals++;
+      const reason = 'Settings [index.number_of_shards] are not available when running in serverless mode';
+      const cause = { type: 'illegal_argument_exception', reason };
+      response.writeHead(400, { 'content-type': 'application/json' });
+      response.end(JSON.stringify({ error: { ...cause, root_cause: [cause] } }));
+    }).listen(0, '127.0.0.1');
+    await once(gate, 'listening');
+    try {
+      const url = `http://127.0.0.1:${(gate.address() as any).port}`;
+      const [plain, gated] = [await filled(newStore()), await filled({ ...newStore(), url })];
+      const search = async (base) => base.search(await base.pin(['notes']), { query: 'renal failure', limit: 4 });
+      expect(await search(gated)).toEqual(await search(plain));
+      expect(refusals).toBeGreaterThan(1);
+    } finally {
+      gate.close().closeAllConnections();
     }
   });
 

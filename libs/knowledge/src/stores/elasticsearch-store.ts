@@ -15,7 +15,14 @@ import {
 } from './corpus-store';
 import { Catalogue } from './elasticsearch-catalogue';
 import { connect, type ElasticsearchSettings, errorType, explain } from './elasticsearch-client';
-import { type IndexedPassage, packVector, TEXT_ONLY, unpackVector, VersionIndex } from './elasticsearch-index';
+import {
+  type IndexedPassage,
+  packVector,
+  TEXT_ONLY,
+  unpackVector,
+  UNREAD_FIELDS,
+  VersionIndex,
+} from './elasticsearch-index';
 
 /** How many passages kNN considers, or how many BM25 hands to the client where the server has no kNN. */
 const CANDIDATES = 300;
@@ -182,6 +189,7 @@ export class ElasticsearchStore implements CorpusStore {
       ...request,
       index: [...byIndex.keys()],
       allow_partial_search_results: false,
+      _source_excludes: UNREAD_FIELDS,
       track_total_hits: false,
       // A term's rarity is then counted over all the corpora together.
       ...(corpora.length > 1 && !request.knn && { search_type: 'dfs_query_then_fetch' }),

@@ -3,19 +3,21 @@ import { join, resolve } from 'node:path';
 import { messageOf, type Port } from '#engine';
 import { BundleShelf, compareResults, Split } from '#experts';
 import type { BundleSummary, ExpertsRequest, ExpertsResult, FusionRequest, FusionResult } from '#experts/pure';
-import { defineResource, packageFile, type CheckResult, type Host } from '#platform';
+import { defineResource, packageFile, sharedFiles, type CheckResult, type Host } from '#platform';
 
 /** One process assesses more stays a second than the stage around it can record, so more would only cost memory. */
 const MOST_PROCESSES = 4;
 
 export const bundles = defineResource({
-  open({ settings }): BundleShelf {
+  open(host): BundleShelf {
+    const { settings } = host;
     const shipped = packageFile('assets', 'bundle');
     return new BundleShelf({
       current: resolve(settings.bundle ?? shipped),
       shipped,
       released: packageFile('assets', 'released'),
       archive: join(settings.dataDir, 'bundles'),
+      shared: sharedFiles(host, 'bundle'),
       processes: Math.max(1, Math.min(MOST_PROCESSES, availableParallelism() - 1)),
     });
   },
@@ -26,10 +28,16 @@ export async function pinBundle(host: Host): Promise<BundleSummary> {
   const shelf = await host.use(bundles);
   const bundle = await shelf.current();
   await shelf.archive(bundle).catch((error: unknown) => {
+    if (host.settings.databaseUrl) return;
     const risk = 'so its deliberations can be retried only while it stays configured';
     host.signals.emit('warning', `cannot keep a copy of bundle ${bundle.summary.id}, ${risk}: ${messageOf(error)}`);
   });
+  await shelf.share(bundle);
   return bundle.summary;
+}
+
+export async function shareDataFolder(host: Host): Promise<string[]> {
+  return (await (await host.use(bundles)).shareArchive()).map((id) => `bundle ${id}`);
 }
 
 export async function readSplit(host: Host): Promise<Split> {

@@ -41,6 +41,7 @@ import {
 import { exportDeliberations, verifyExport } from './export-file';
 import type { ExportFile } from './export-format';
 import { fork, type ForkNeeds, type ForkRequest } from './fork';
+import { forgetCheckpoint } from './sealer';
 import { rotateSigningKey, type Rotation } from './signing-key';
 import type { VerifyReport } from './verdict';
 import { verifyLog, type VerifyNeeds, type VerifyOptions } from './verify';
@@ -61,6 +62,11 @@ export class Audit {
     const rotation = await rotateSigningKey(this.host, options);
     await this.logAccess(by, 'rotate the signing key');
     return rotation;
+  }
+
+  async forgetCheckpoint(by: string): Promise<void> {
+    await this.logAccess(by, 'forget the kept checkpoint');
+    await forgetCheckpoint(this.host);
   }
 
   /** Returns once the fork is opened. The same change to the same parent is the same fork. */

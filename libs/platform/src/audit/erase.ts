@@ -2,10 +2,10 @@ import { ConsiliumError, messageOf, NotFoundError } from '#engine';
 import { erase, findErasable, tokenOf, wasErased, type Records, type Target } from '#event-log';
 import type { Host } from '../host';
 import type { HasStreams } from '../runtime/streams';
-import { seal } from './sealer';
+import { seal, type SealNeeds } from './sealer';
 
 export type ErasureTarget = Target;
-export type ErasureNeeds = HasStreams & Pick<Host, 'log' | 'settings' | 'signals'>;
+export type ErasureNeeds = HasStreams & SealNeeds;
 
 export interface ErasureReport {
   /** Whose records they are. Absent where none of them names a patient. */

@@ -1,7 +1,6 @@
 import { ConflictError, UsageError } from '#engine';
 import { fingerprintOf, newestCheckpoint, parseCheckpoint, signingKey, type Succession } from '#event-log';
-import type { Host } from '../host';
-import { keyringOf, seal } from './sealer';
+import { keyringOf, seal, type SealNeeds } from './sealer';
 import { signingFault } from './trust';
 
 export interface Rotation {
@@ -12,10 +11,8 @@ export interface Rotation {
   readonly publicKeyFile: string;
 }
 
-type RotationNeeds = Pick<Host, 'log' | 'settings' | 'signals'>;
-
 /** Replaces the signing key, and names both by their fingerprints. `lost` goes on without the old private key. */
-export async function rotateSigningKey(host: RotationNeeds, { lost = false } = {}): Promise<Rotation> {
+export async function rotateSigningKey(host: SealNeeds, { lost = false } = {}): Promise<Rotation> {
   const keyring = keyringOf(host.settings);
   const { manager } = (await host.log()).dataSource;
   const succession = lost ? await succeedLostKey(host) : keyring.replaceKey(await signingKey(manager, keyring));
@@ -29,7 +26,7 @@ export async function rotateSigningKey(host: RotationNeeds, { lost = false } = {
   };
 }
 
-async function succeedLostKey(host: RotationNeeds): Promise<Succession> {
+async function succeedLostKey(host: SealNeeds): Promise<Succession> {
   const keyring = keyringOf(host.settings);
   const newest = await newestCheckpoint((await host.log()).dataSource.manager);
   if (signingFault(keyring, newest !== undefined) === undefined) {

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { mapConcurrently, NotFoundError } from '#engine';
+import { mapConcurrently, messageOf, NotFoundError } from '#engine';
 import {
   checkCheckpoints,
   keptCheckpoint,
@@ -9,6 +9,7 @@ import {
   type Link,
   type ListRow,
 } from '#event-log';
+import { CheckpointTopic } from '../bus/checkpoint-topic';
 import type { Host } from '../host';
 import { archiveFolders } from './archive-files';
 import type { ExportFile } from './export-format';
@@ -21,7 +22,8 @@ import { verifyStored, type StoredStream } from './verify-stored';
 import type { Rerunner, StreamCheck } from './verify-stream';
 import { VerifyThread } from './verify-thread';
 
-export type VerifyNeeds = Rerunner & Pick<Host, 'log' | 'settings' | 'workflows'> & { readonly verifyWorker?: string };
+export type VerifyNeeds = Rerunner &
+  Pick<Host, 'log' | 'settings' | 'workflows' | 'use'> & { readonly verifyWorker?: string };
 
 export interface VerifyOptions {
   /** Default: every stream. */
@@ -57,6 +59,11 @@ export async function verifyLog(host: VerifyNeeds, options: VerifyOptions): Prom
     tally.add(problem);
   };
   // Read first, because a running service may write newer checkpoints meanwhile.
+  const topic = CheckpointTopic.of(host);
+  await topic
+    ?.read()
+    .then((copies) => keyring.adopt(copies))
+    .catch((error: unknown) => tally.notes.push(`Removing the latest checkpoints may not show: ${messageOf(error)}`));
   const anchor = await keptCheckpoint(manager, keyring).catch((error: unknown) => {
     if (!(error instanceof KeyFolderError)) throw error;
     report({ difference: `the copy of the newest checkpoint cannot be compared: ${error.message}` });
@@ -99,7 +106,7 @@ export async function verifyLog(host: VerifyNeeds, options: VerifyOptions): Prom
       `${untrusted} checkpoints are signed by a key that is not this machine's, and prove nothing here. Give that key with --key.`,
     anchor === undefined &&
       newest &&
-      `No copy of the newest checkpoint is kept in ${keyring.anchorFile}, so removing the latest checkpoints would not show.`,
+      `No copy of the newest checkpoint is kept in ${topic?.name ?? keyring.anchorFile}, so removing the latest checkpoints would not show.`,
     tally.archived > 0 &&
       folders.length === 0 &&
       `The content of ${tally.archived} archived deliberations was not checked. Give their folder with --archive.`,

@@ -1,5 +1,6 @@
 import { DEAD_LETTER_TOPICS, EVENTS_TOPIC, WAKE_TOPIC, type Subscription, type TopicSpec } from '#bus';
 import type { WorkflowRegistry } from '../workflows/registry';
+import { CHECKPOINTS_TOPIC } from './checkpoint-topic';
 
 /** The service that takes input. A workflow's stage of this name runs in it, and needs no service of its own. */
 export const INTAKE = 'intake';
@@ -57,6 +58,7 @@ export function topicsOf(workflows: WorkflowRegistry): TopicSpec[] {
     ),
     { name: EVENTS_TOPIC, outgoing: true },
     { name: WAKE_TOPIC },
+    { name: CHECKPOINTS_TOPIC, compacted: true, partitions: 1 },
     ...DEAD_LETTER_TOPICS,
   ];
 }

@@ -7,9 +7,9 @@ export const gatewaySettingsSchema = z.strictObject({
   host: z.string().min(1).default('127.0.0.1'),
   /** 0 takes a free port. */
   port: z.number().int().min(0).max(65_535).default(8080),
-  /** `auto` asks for a key beyond loopback, or once the keys file exists. `keys` always does. */
+  /** `auto` asks for a key beyond loopback, or once a key exists. `keys` always does. */
   auth: z.enum(['auto', 'keys']).default('auto'),
-  /** Default: `api-keys.json` in the data folder. It holds digests, never keys. */
+  /** Holds digests, never keys. Default: the database with PostgreSQL, and else `api-keys.json` in the data folder. */
   keysFile: z.string().min(1).optional(),
   /** An admin key for deployments that inject secrets and have no keys file. */
   adminKey: z.string().min(24, 'must have at least 24 characters').optional(),

@@ -6,7 +6,7 @@ import { gatewaySettingsSchema } from './gateway';
 import { oidcSettingsSchema } from './oidc';
 
 const auditSettingsSchema = z.strictObject({
-  /** Holds the signing key and the newest checkpoint. Default: `keys` in the data folder. */
+  /** Holds the signing key and the newest checkpoint; with PostgreSQL and Kafka it may be read-only. Default: `keys` in the data folder. */
   keyDir: z.string().min(1).optional(),
   /** The folders of archives that every erasure and verification is given. */
   archiveDirs: z.array(z.string().min(1)).default([]),
@@ -19,6 +19,8 @@ export const platformSettingsSchema = z.strictObject({
     .string()
     .regex(/^postgres(ql)?:\/\//, 'must begin with postgres:// or postgresql://')
     .optional(),
+  /** How long the link to PostgreSQL may be silent before both ends give it up, and other replicas take over. */
+  databaseSilenceSeconds: z.number().min(1).max(3600).default(20),
   bundle: z.string().min(1).optional(),
   /** Intake pauses while this many deliberations are runnable. */
   maxOpen: z.int().positive().default(256),

@@ -58,6 +58,8 @@ export interface PortDeclaration {
 export interface PortModule {
   port(host: DeliberatingHost): Port | Promise<Port>;
   check?(host: Host): Promise<CheckResult[]>;
+  /** Copies what it keeps in the data folder into the database, and says what that was. */
+  shareDataFolder?(host: Host): Promise<string[]>;
 }
 
 /** A link to another system, which is off until it is set. `serve` then runs it as a service, and `check` tests it. */

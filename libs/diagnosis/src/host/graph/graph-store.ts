@@ -1,12 +1,11 @@
-import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, stat } from 'node:fs/promises';
-import { join, parse } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
-import { canonicalJson, ConsiliumError, digestOf, sha256, UsageError } from '#engine';
-import { writeAtomically } from '#knowledge';
+import { canonicalJson, ConsiliumError, digestOf, UsageError } from '#engine';
+import type { FileStore, NamedFile } from '#event-log';
 import { packageFile } from '#platform';
 import type { GraphPin } from '../../rules';
+import { GraphFolder } from './graph-folder';
 import { GRAPH_FORMAT_VERSION, graphDataSchema, type GraphData } from './local-graph';
 
 const STARTER = 'starter';
@@ -15,7 +14,6 @@ export const UMLS = 'umls';
 type LocalPin = Extract<GraphPin, { source: 'local' }>;
 
 const NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
-const DIGEST = /^[0-9a-f]{64}$/;
 
 const starterSchema = graphDataSchema.extend({ diseases: z.record(z.string(), z.array(z.string())) });
 
@@ -27,40 +25,35 @@ async function readStarter(): Promise<GraphData> {
 
 /** Local graphs, each version under its digest. A name points at one; versions stay, since deliberations pin them. */
 export class GraphStore {
-  constructor(private readonly folder: string) {}
+  private readonly folder: GraphFolder;
+  /** New graphs go to the first. What the folder had before there was a shared store is still found. */
+  private readonly places: readonly [FileStore, ...FileStore[]];
+
+  constructor(folder: string, shared?: FileStore) {
+    this.folder = new GraphFolder(folder);
+    this.places = shared ? [shared, this.folder] : [this.folder];
+  }
 
   async add(name: string, graph: GraphData): Promise<LocalPin> {
     this.checkName(name);
     const digest = await this.keep(graph);
-    await writeAtomically(this.nameFile(name), digest);
+    await this.places[0].setName(name, digest);
     return { source: 'local', name, digest, modelWritten: graph.modelWritten };
   }
 
   async remove(name: string): Promise<void> {
     this.checkName(name);
     await this.pin(name);
-    await rm(this.nameFile(name));
+    for (const place of this.places) await place.removeName(name);
   }
 
   async names(): Promise<string[]> {
-    const folder = join(this.folder, 'names');
-    const files = existsSync(folder) ? await readdir(folder) : [];
-    return [
-      STARTER,
-      ...files
-        .filter((file) => file.endsWith('.ref'))
-        .map((file) => parse(file).name)
-        .sort(),
-    ];
+    return [STARTER, ...(await this.imported()).map(({ name }) => name).sort()];
   }
 
   /** The graph that was imported last, or the starter graph where there is none. */
   async newest(): Promise<string> {
-    const [, ...imported] = await this.names();
-    const dated = await Promise.all(
-      imported.map(async (name) => ({ name, at: (await stat(this.nameFile(name))).mtimeMs })),
-    );
-    return dated.sort((a, b) => b.at - a.at)[0]?.name ?? STARTER;
+    return (await this.imported()).at(-1)?.name ?? STARTER;
   }
 
   async pin(name: string): Promise<LocalPin> {
@@ -68,40 +61,49 @@ export class GraphStore {
       // A copy lets a waiting consultation go on after an upgrade has changed the shipped graph.
       return { source: 'local', name, digest: await this.keep(await readStarter()), modelWritten: true };
     }
-    const names = await this.names();
-    if (!names.includes(name)) {
+    const digest = (await this.imported()).find((named) => named.name === name)?.digest;
+    if (digest === undefined) {
       throw new UsageError(
-        `There is no graph named "${name}". Choose from ${[...names, UMLS].join(', ')}, or import one with "consilium graph add".`,
+        `There is no graph named "${name}". Choose from ${[...(await this.names()), UMLS].join(', ')}, or import one with "consilium graph add".`,
       );
     }
-    const digest = (await readFile(this.nameFile(name), 'utf8')).trim();
     return { source: 'local', name, digest, modelWritten: (await this.load({ name, digest })).modelWritten };
   }
 
   async load({ name, digest }: Pick<LocalPin, 'name' | 'digest'>): Promise<GraphData> {
-    const file = this.versionFile(digest);
-    if (!DIGEST.test(digest) || !existsSync(file)) {
-      const starter = await readStarter();
-      if (digestOf(starter) === digest) return starter;
-      throw new ConsiliumError(
-        `The pinned version ${digest.slice(0, 12)} of the graph "${name}" is not here. Import the same files with "consilium graph add".`,
-      );
+    const version = `version ${digest.slice(0, 12)} of the graph "${name}"`;
+    for (const place of this.places) {
+      const bytes = await place.get(digest);
+      if (!bytes) continue;
+      const { data } = graphDataSchema.safeParse(JSON.parse(bytes.toString()));
+      if (!data) throw new ConsiliumError(`The ${version} is not in format ${GRAPH_FORMAT_VERSION}. Import it again.`);
+      return data;
     }
-    const text = await readFile(file, 'utf8');
-    if (sha256(text) !== digest) throw new ConsiliumError(`${file} is damaged. Import the graph "${name}" again.`);
-    const { data } = graphDataSchema.safeParse(JSON.parse(text));
-    if (!data)
-      throw new ConsiliumError(
-        `${file} is not in graph format ${GRAPH_FORMAT_VERSION}. Import the graph "${name}" again.`,
-      );
-    return data;
+    const starter = await readStarter();
+    if (digestOf(starter) === digest) return starter;
+    throw new ConsiliumError(`The pinned ${version} is not here. Import the same files with "consilium graph add".`);
   }
 
-  private async keep(graph: GraphData): Promise<string> {
-    const text = canonicalJson(graph);
-    const digest = sha256(text);
-    await writeAtomically(this.versionFile(digest), text);
-    return digest;
+  /** Copies every version in the folder to the shared store, and returns the names that were new there. */
+  async shareFolder(): Promise<string[]> {
+    const [shared] = this.places;
+    for await (const bytes of this.folder.versions()) await shared.put(bytes);
+    const known = (await shared.names()).map(({ name }) => name);
+    const added = (await this.imported()).filter(({ name }) => !known.includes(name));
+    for (const { name, digest } of added) await shared.setName(name, digest);
+    return added.map(({ name }) => name);
+  }
+
+  /** Oldest first. */
+  private async imported(): Promise<NamedFile[]> {
+    const named = (await Promise.all(this.places.map((place) => place.names()))).flat();
+    return named
+      .filter(({ name }, index) => named.findIndex((other) => other.name === name) === index)
+      .sort((a, b) => a.namedAt.getTime() - b.namedAt.getTime());
+  }
+
+  private keep(graph: GraphData): Promise<string> {
+    return this.places[0].put(Buffer.from(canonicalJson(graph)));
   }
 
   private checkName(name: string): void {
@@ -111,13 +113,5 @@ export class GraphStore {
       throw new UsageError(
         `A graph's name has up to 64 lower-case letters, digits, "-" and "_": "${name}" does not fit.`,
       );
-  }
-
-  private nameFile(name: string): string {
-    return join(this.folder, 'names', `${name}.ref`);
-  }
-
-  private versionFile(digest: string): string {
-    return join(this.folder, `${digest}.json`);
   }
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { UsageError, type Port } from '#engine';
+import type { FileStore } from '#event-log';
 import { rankCandidates, type GraphPin, type GraphRequest, type GraphResult } from '../../rules';
 import type { UmlsSettings } from '../umls-settings';
 import { GraphStore, UMLS } from './graph-store';
@@ -20,8 +21,9 @@ export class Graphs implements Port<GraphRequest, GraphResult> {
   constructor(
     dataDir: string,
     private readonly umls: UmlsSettings,
+    shared?: FileStore,
   ) {
-    this.store = new GraphStore(join(dataDir, 'graphs'));
+    this.store = new GraphStore(join(dataDir, 'graphs'), shared);
     this.client = new UmlsClient(umls, join(dataDir, 'umls-cache'));
   }
 

@@ -1,13 +1,14 @@
 import type { Port } from '#engine';
-import { defineResource, sectionOf, type CheckResult, type Host } from '#platform';
+import { defineResource, sectionOf, sharedFiles, type CheckResult, type Host } from '#platform';
 import { graphName, type DiagnosisOptions } from '../../rules';
 import { UMLS_SETTINGS } from '../umls-settings';
 import type { Graphs } from './graphs';
 
 export const graphs = defineResource<Graphs>({
-  async open({ settings }) {
+  async open(host) {
+    const { settings } = host;
     const { Graphs } = await import('./graphs.js');
-    return new Graphs(settings.dataDir, sectionOf(settings, UMLS_SETTINGS));
+    return new Graphs(settings.dataDir, sectionOf(settings, UMLS_SETTINGS), sharedFiles(host, 'graph'));
   },
   close: (opened) => opened.close(),
 });
@@ -21,4 +22,8 @@ export async function check(host: Host): Promise<CheckResult[]> {
   const pin = await opened.pin(host.options<DiagnosisOptions>('diagnosis').graph);
   if (pin.source === 'umls') await opened.probeUmls();
   return [{ name: 'graph', ok: true, detail: graphName(pin) }];
+}
+
+export async function shareDataFolder(host: Host): Promise<string[]> {
+  return (await (await host.use(graphs)).store.shareFolder()).map((name) => `graph ${name}`);
 }

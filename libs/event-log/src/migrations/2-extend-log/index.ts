@@ -6,6 +6,7 @@ import { listOverrides } from './overrides';
 import { addPatients } from './patients';
 import { addPresence } from './presence';
 import { addPurposes } from './purposes';
+import { addSharedFiles } from './shared-files';
 
 /** They run in this order, in one transaction. A new table also needs its privileges in `grants.ts`. */
 const PARTS: readonly ((runner: QueryRunner) => Promise<void>)[] = [
@@ -16,6 +17,7 @@ const PARTS: readonly ((runner: QueryRunner) => Promise<void>)[] = [
   extendAccesses,
   addArchives,
   addPresence,
+  addSharedFiles,
 ];
 
 /** Format 2 of the log. It changes no event, so whatever verified before verifies after. */
