@@ -19,7 +19,7 @@ export class CasesController {
     const workflow = headerOf(delivery, WORKFLOW_HEADER) || this.platform.workflows.defaultName;
     const registration = this.platform.workflows.get(workflow);
     if (!registration.readMessage) throw new InputError(`the ${workflow} workflow takes no messages`);
-    const inputs = await registration.readMessage(dataOf(delivery), this.platform);
+    const inputs = await registration.readMessage(dataOf(delivery), this.platform, { sentAt: delivery.sentAt });
 
     // A message may hold several cases, and one that is refused does not keep the others out.
     let refusal: Error | undefined;

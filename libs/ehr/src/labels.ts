@@ -40,6 +40,14 @@ export interface Labels {
   find(
     stay: Pick<ClinicalCase, 'caseId'> & Partial<Pick<ClinicalCase, 'patientId' | 'encounterId' | 'profile'>>,
   ): Label | undefined;
+  /** Each label that needs no case to be read, under the id that its file gives it. */
+  listed(): ListedLabel[];
+}
+
+export interface ListedLabel {
+  readonly id: string;
+  readonly isOfPatient: boolean;
+  readonly label: Label;
 }
 
 const OTHER_OUTCOMES = {
@@ -79,6 +87,12 @@ class LabelTable implements Labels {
       this.byId.get(encounterId ?? '') ??
       timed[0] ??
       this.byPatient.get(patientId ?? caseId)
+    );
+  }
+
+  listed(): ListedLabel[] {
+    return [this.byStay, this.byId, this.byPatient].flatMap((labels) =>
+      [...labels].map(([id, label]) => ({ id, label, isOfPatient: labels === this.byPatient })),
     );
   }
 

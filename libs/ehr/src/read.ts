@@ -23,6 +23,7 @@ import { buildCase, type BuildOptions, type BuiltCase, UnusableCaseError } from 
 import type { AtHour, ClinicalCase } from './pure/case';
 import { CASE_RULES, type CaseRules } from './pure/case-rules';
 import type { Draft } from './pure/draft';
+import { type Ending, endingsFor } from './pure/endings';
 import type { Conventions, InputSettings } from './pure/settings';
 import { readDrafts } from './read-drafts';
 
@@ -38,13 +39,22 @@ export interface InputOptions extends Conventions {
   readonly onNotice?: (text: string) => void;
   readonly progress?: ReadProgress;
   readonly onUnread?: ReadContext['onUnread'];
+  /** Is told what a message says of how each of its cases or fragments ended, which they never hold themselves. */
+  readonly endings?: Map<ClinicalCase | Draft, readonly Ending[]>;
   /** What the path `-` reads. */
   readonly stdin?: AsyncIterable<Buffer>;
 }
 
+export interface ReadCase extends BuiltCase {
+  readonly format: Format;
+  readonly place: string;
+  /** What the input says of how the stay ended, if anything. */
+  readonly endings?: readonly Ending[];
+}
+
 export type ReadOutcome = StayLength &
   (
-    | (BuiltCase & { readonly format: Format; readonly place: string })
+    | ReadCase
     | { readonly rejected: Rejection; readonly notes?: BuiltCase['notes']; readonly format?: Format }
   );
 
@@ -103,11 +113,13 @@ async function* casesOf(
       continue;
     }
     let outcome: ReadOutcome;
+    const endings = endingsFor(drafted.draft, drafted.draft.endings);
     try {
       outcome = {
         ...buildCase(drafted.draft, windowOf(options)),
         format: drafted.format,
         place: drafted.place,
+        ...(endings.length > 0 && { endings }),
       };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -145,6 +157,7 @@ export async function readMessage(bytes: Uint8Array, options: InputOptions = {})
   for await (const outcome of casesOf(messageDocuments(bytes), 'message', options, () => messageDocuments(bytes))) {
     if ('rejected' in outcome) throw refusal(outcome.rejected);
     refuseCrowd(cases.push(outcome.case));
+    if (outcome.endings) options.endings?.set(outcome.case, outcome.endings);
   }
   return cases;
 }
@@ -166,7 +179,9 @@ export async function readFragments(bytes: Uint8Array, options: InputOptions = {
   const context = { ...contextOf(options), isFragment: true, notice: (text: string) => notices.push(text) };
   for await (const drafted of readDrafts(messageDocuments(bytes), context)) {
     if ('rejected' in drafted) throw refusal(drafted.rejected);
-    refuseCrowd(drafts.push(drafted.draft));
+    const { endings = [], ...draft } = drafted.draft;
+    refuseCrowd(drafts.push(draft));
+    if (endings.length > 0) options.endings?.set(draft, endings);
   }
   if (drafts.length === 0) throw new InputError(['The message says nothing about any stay', ...notices].join('. '));
   return drafts;

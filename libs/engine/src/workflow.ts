@@ -94,12 +94,12 @@ export interface Summary {
   readonly ward?: string;
 }
 
-/** How a stream that stays open is found and shown without folding it. It is erased with the stream. */
+/** How a stream is found and shown without folding it. It is erased with the stream. */
 export interface Presence {
   /** The names under which messages look for it. */
-  readonly aliases: readonly string[];
-  /** Its row on its workflow's board, where the highest rank is first. */
-  readonly card?: { readonly rank: number; readonly fields: object };
+  readonly aliases?: readonly string[];
+  /** Its row on its workflow's board, where the highest rank is first. With no rank, only reports read it. */
+  readonly card?: { readonly rank?: number; readonly fields: object };
 }
 
 /**

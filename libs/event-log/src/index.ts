@@ -1,4 +1,5 @@
 export { resolvePins } from './artifacts';
+export * from './cards';
 export * from './chain';
 export * from './chain-check';
 export { CURRENT_NOTICE, keyOfNotice, type CurrentResult, type Standing } from './current-results';
@@ -12,7 +13,7 @@ export { eventOf, lazyEventOf } from './reader';
 export { claimName } from './sweeper';
 export type { Append, Arrival, NewStream } from './writer';
 export * from './holds';
-export { storable, storedNames, tokenOf, type Identifier, type PatientNames, type StoredNames } from './identifiers';
+export { mayBeOnePatient, storable, storedNames, tokenOf, type Identifier, type PatientNames, type StoredNames } from './identifiers';
 export * from './subjects';
 export * from './access-log';
 export * from './archival';

@@ -33,7 +33,7 @@ export function projectionRow({ status, due, usage, summary, review, presence }:
     status,
     due,
     review,
-    aliases: presence?.aliases.map(storable),
+    aliases: presence?.aliases?.map(storable),
     rank: presence?.card?.rank,
     card: presence?.card && storableJson(presence.card.fields),
     prompt_tokens: Math.round(usage.prompt),

@@ -174,14 +174,14 @@ export class Deliberations {
   /** Takes a deliberation id, a case id (its current result, or a newer one that is running), or a unique prefix of a deliberation id, in that order. */
   async resolve(reference: string, { asOf }: Moment = {}): Promise<string> {
     const { directory, dataSource } = await this.host.log();
-    const { listedNames, names } = this.host.workflows;
+    const { listedNames, deliberatingNames: names } = this.host.workflows;
     const text = reference.replaceAll('\0', '\ufffd');
     const byId = await directory.withPrefix(text);
     if (UUID.test(text) && byId[0]) return byId[0];
     const byCase =
       (await directory.latestOfCase(text, listedNames, asOf)) ?? (await directory.latestOfCase(text, names, asOf));
     if (byCase) return byCase;
-    const [withdrawn] = asOf ? [] : (await directory.list({ caseId: text, limit: 1 })).rows;
+    const [withdrawn] = asOf ? [] : (await directory.list({ caseId: text, workflows: names, limit: 1 })).rows;
     if (withdrawn)
       throw new NotFoundError(`case '${text}' has no result, since ${withdrawn.deliberationId} was withdrawn`);
     // Otherwise the id of an erased case could pass for the start of someone else's deliberation.

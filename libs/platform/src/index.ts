@@ -21,5 +21,6 @@ export { sectionOf, type Settings, type SettingsSection } from './settings/schem
 export { sharedFiles } from './shared-files';
 export type { Committed, Worked } from './signals';
 export type { DeliberationView, Result } from './views';
+export type { HasLog } from './workflows/definition';
 export * from './workflows/registration';
 export { WorkflowRegistry } from './workflows/registry';

@@ -89,6 +89,8 @@ async function deliberate(platform: DeliberatingHost, outcome: ReadOutcome): Pro
     return { caseId: caseId ?? place, status: 'rejected', error: `${place}: ${cause}`, warnings: [] };
   }
   try {
+    if (outcome.endings)
+      await (await import('#outcome/host/record')).recordEndings(platform, outcome.case, outcome.endings);
     return await platform.deliberations.deliberate('mortality', outcome.case, { by: actor() });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -5,7 +5,7 @@ import { LIMITS } from '../io/limits';
 import type { Mapping } from '../meaning/mapping';
 import type { Vocabulary } from '../meaning/terms';
 import type { AtHour } from '../pure/case';
-import type { Draft } from '../pure/draft';
+import type { EndedDraft } from '../pure/endings';
 import type { Conventions } from '../pure/settings';
 
 export interface Rejection {
@@ -22,7 +22,7 @@ export type Format =
   'native' | 'physionet' | 'table' | 'mimic3-benchmarks' | 'fhir' | 'meds' | 'hl7' | 'mimic' | 'clif';
 
 export type Drafted =
-  | ({ readonly draft: Draft; readonly format: Format; readonly place: string } & StayLength)
+  | ({ readonly draft: EndedDraft; readonly format: Format; readonly place: string } & StayLength)
   | { readonly rejected: Rejection };
 
 export interface StayLength {
@@ -95,7 +95,7 @@ export function rejection(place: string, error: unknown, caseId?: string): { rej
 }
 
 /** Keeps one case's fault from reaching the others. Anything but an `InputError` is a bug, and is not hidden. */
-export function attempt(format: Format, place: string, caseId: string | undefined, read: () => Draft): Drafted {
+export function attempt(format: Format, place: string, caseId: string | undefined, read: () => EndedDraft): Drafted {
   try {
     const draft = read();
     if (draft.caseId.length > LIMITS.idCharacters || /[\p{Cc}\p{Cs}]/u.test(draft.caseId)) {

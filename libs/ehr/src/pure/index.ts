@@ -4,6 +4,8 @@ export * from './case-rules';
 export * from './catalogue';
 export { DISCLAIMER } from '#engine';
 export { type Draft, draftSchema, type Entry, HOUR_MS, mergeDrafts, type Moment, warningsOf } from './draft';
+export { type Ending, endingsFor } from './endings';
+export { groupBy } from './group-by';
 export { belongsTo, identifiersOf, type Identity, identityOf, samePatient, separateCaseId } from './identity';
 export { type InputSettings, inputSettingsSchema } from './settings';
 export { momentSchema } from './moment';

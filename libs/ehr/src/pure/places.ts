@@ -20,6 +20,7 @@ export const encounterVersionSchema = z.object({
   version: z.number().optional(),
   state: z.enum(['admitted', 'discharged', 'cancelled']).optional(),
   start: momentSchema.optional(),
+  end: momentSchema.optional(),
   /** The encounter itself says that it is an ICU stay, whatever its locations say. */
   isIcu: z.literal(true).optional(),
   locations: z.array(

@@ -11,7 +11,7 @@ import {
   type MortalityOptions,
   type MortalityState,
 } from '../rules';
-import { INPUT_SETTINGS, inputs } from './inputs';
+import { INPUT_SETTINGS } from './inputs';
 import { mortalityReport } from './report';
 
 export const EXPERTS_PORT: PortDeclaration = {
@@ -46,8 +46,8 @@ export const registration: WorkflowRegistration<MortalityState, MortalityOptions
   wardOf: ({ profile }) => profile.ward,
   metrics: async ({ registry }) => new (await import('./metrics.js')).MortalityMetrics(registry).count,
   pin: async (...needs) => (await import('./pins.js')).pinMortality(...needs),
-  readMessage: async (body, host) => (await import('#ehr')).readMessage(body, await host.use(inputs)),
-  readUpload: async (files, host) => (await import('./read-upload.js')).readUpload(files, await host.use(inputs)),
+  readMessage: async (...message) => (await import('./read-cases.js')).readMessage(...message),
+  readUpload: async (...upload) => (await import('./read-cases.js')).readUpload(...upload),
   // A warning's line number moves with the other cases of its file.
   identifyingInput: (stay) => ({
     ...stay,

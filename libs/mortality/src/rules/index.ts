@@ -14,6 +14,7 @@ export { optionsSchema, PRESETS, type MortalityOptions } from './options';
 export * from './pins';
 export { promptsToPin } from './prompts';
 export { resultOf } from './result';
+export { servedFiguresOf, type ServedFigures } from './served';
 export {
   isAssessed,
   isConcluded,

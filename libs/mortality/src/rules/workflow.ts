@@ -4,6 +4,7 @@ import { CASE_SUBMITTED, eventSchemas, type MortalityEvent } from './events';
 import { next } from './next';
 import { readPins } from './pins';
 import { summarize } from './result';
+import { presenceOf } from './served';
 import { evolve, start, type MortalityState } from './state';
 import { CURRENT_VERSION, type Version } from './version';
 
@@ -26,6 +27,7 @@ export const mortalityRules = (version: Version): Workflow<MortalityState, Morta
   evolve,
   next,
   summarize,
+  presence: presenceOf,
 });
 
 export const mortalityWorkflow = mortalityRules(CURRENT_VERSION);

@@ -7,7 +7,7 @@ export function startSeries(
   { flow, model }: Telemetry,
   { workflows, settings }: Pick<Host, 'workflows' | 'settings'>,
 ): void {
-  for (const workflow of workflows.names) {
+  for (const workflow of workflows.deliberatingNames) {
     flow.received({ workflow }, 0);
     flow.completed({ workflow }, 0);
     for (const stage of Object.keys(workflows.current(workflow).stages)) flow.failed({ workflow, stage }, 0);

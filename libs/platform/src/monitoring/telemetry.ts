@@ -20,11 +20,12 @@ export const telemetry = defineResource<Telemetry>({
     startSeries(monitor, host);
     watchBacklog(monitor, host);
     const counters = new Map<string, ((commit: Committed) => void) | undefined>();
-    for (const name of host.workflows.names) counters.set(name, await host.workflows.get(name).metrics?.(monitor));
+    for (const name of host.workflows.names) counters.set(name, await host.workflows.get(name).metrics?.(monitor, host));
     host.signals.on('worked', ({ workflow, stage, seconds }) =>
       monitor.flow.stageDuration({ workflow, stage }, seconds),
     );
     host.signals.on('committed', (commit) => {
+      if (host.workflows.get(commit.workflow).annotates) return counters.get(commit.workflow)?.(commit);
       countCommit(monitor, commit, counters.get(commit.workflow));
       logCommit(monitor.logger, commit, host.workflows.get(commit.workflow));
     });

@@ -1,11 +1,15 @@
 import type { ZodType } from 'zod';
 import type { NewEvent, Workflow } from '#engine';
-import type { PatientNames } from '#event-log';
+import type { EventLog, PatientNames } from '#event-log';
 import type { Telemetry } from '#telemetry';
 import type { Report } from '../report/report';
 import type { SettingsSection } from '../settings/schema';
 import type { Committed } from '../signals';
 import type { DeliberationView } from '../views';
+
+export interface HasLog {
+  log(): Promise<EventLog>;
+}
 
 /** What the platform knows of a workflow without any I/O. `WorkflowRegistration` adds the rest. */
 export interface WorkflowDefinition<State = unknown, Options = unknown, Input = unknown> {
@@ -25,6 +29,8 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
   readonly eventTopics?: readonly string[];
   /** False keeps its streams out of lists unless the workflow is asked for by name. */
   readonly listed?: boolean;
+  /** True where its streams are notes on cases. A case's id then never stands for one, and no metric counts them. */
+  readonly annotates?: boolean;
   /** True where a stream gathers what arrives, so that `completed` only says that nothing is due for now. */
   readonly ongoing?: boolean;
   /** Whether an ongoing stream is over. Until it is, neither it nor anything of its case is archived. */
@@ -35,7 +41,7 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
   readonly current?: CurrentRules<Input>;
 
   /** Adds its own metrics to a service's, and returns what counts each commit of its cases. */
-  metrics?(telemetry: Telemetry): Promise<(commit: Committed) => void>;
+  metrics?(telemetry: Telemetry, host: HasLog): Promise<(commit: Committed) => void>;
   /** The input without what may differ between two sendings of the same case. Default: all of it. */
   identifyingInput?(input: Input): unknown;
   /** The ward that its summary will name. Without it, a person who is limited to wards cannot submit a case. */

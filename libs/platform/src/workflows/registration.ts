@@ -21,10 +21,13 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
    * the host or from files goes through `keep`, or a fork would take today's. A fork also gives its version.
    */
   pin(options: Options, host: Host, keep?: Keep, version?: number): Promise<Pinned>;
-  /** Reads whole cases from a topic's message or an HTTP body. Throws `InputError` where it cannot. */
-  readMessage?(body: Uint8Array, host: Host): Promise<Input[]>;
+  /**
+   * Reads whole cases from a topic's message or an HTTP body, and records what else it says of them. Throws
+   * `InputError` where it cannot.
+   */
+  readMessage?(body: Uint8Array, host: DeliberatingHost, message?: { readonly sentAt?: Date }): Promise<Input[]>;
   /** Reads files that were sent together, as the command line reads them. One's fault does not stop the others. */
-  readUpload?(files: readonly UploadedFile[], host: Host): Promise<ReadUpload<Input>>;
+  readUpload?(files: readonly UploadedFile[], host: DeliberatingHost): Promise<ReadUpload<Input>>;
 }
 
 /** A name with a slash is that of a file in a folder. */

@@ -26,6 +26,11 @@ export class WorkflowRegistry<Entry extends WorkflowDefinition = WorkflowDefinit
     return this.names.filter((name) => this.get(name).listed !== false);
   }
 
+  /** Those whose streams a case's id can stand for. */
+  get deliberatingNames(): string[] {
+    return this.names.filter((name) => !this.get(name).annotates);
+  }
+
   get(name: string): Entry {
     const registration = this.registrations.get(name);
     if (!registration) throw new InputError(`unknown workflow '${name}'. Known: ${this.names.join(', ')}.`);

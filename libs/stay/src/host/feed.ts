@@ -1,7 +1,8 @@
 import { readFragments } from '#ehr';
-import { CASE_RULES, type Draft, warningsOf } from '#ehr/pure';
+import { CASE_RULES, type Draft, type Ending, warningsOf } from '#ehr/pure';
 import { ErasedError } from '#engine';
 import { inputs } from '#mortality/host/inputs';
+import { recordFeedEndings } from '#outcome/host/record';
 import { requireStorable, type DeliberatingHost } from '#platform';
 import { admit, asFragment, draftOf, EMPTY_RECORD, withFragment } from '../rules/record';
 import type { AnyStay } from '../rules/versions';
@@ -33,9 +34,11 @@ export async function acceptFragment(
 ): Promise<{ stays: AcceptedStay[] }> {
   const accepted = new Map<string, AcceptedStay>();
   const erasures: ErasedError[] = [];
+  const endings = new Map<Draft, readonly Ending[]>();
   // What meets a stay that another message has just opened for someone else is routed again.
-  for (let waiting = await readFragments(bytes, await host.use(inputs)); waiting.length > 0;) {
+  for (let waiting = await readFragments(bytes, { ...(await host.use(inputs)), endings }); waiting.length > 0;) {
     const deliveries = await address(host, waiting);
+    await recordFeedEndings(host, endings, deliveries, sentAt);
     waiting = [];
     for (const delivery of deliveries) {
       const { header, drafts } = delivery;

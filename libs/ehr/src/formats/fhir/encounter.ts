@@ -15,7 +15,8 @@ export interface Encounter extends EncounterVersion {
   readonly base?: string;
   /** The file and the line. */
   readonly place: string;
-  readonly end?: Moment;
+  /** The codes and names of its discharge disposition. */
+  readonly disposition: readonly string[];
   readonly partOf?: string;
   readonly isPlanned?: boolean;
   readonly isAcute?: boolean;
@@ -98,6 +99,7 @@ export function readEncounter(scope: Scope, id: string, place: string, context: 
     state: isPlanned ? undefined : (STATES.get(resource.status) ?? 'admitted'),
     start,
     end: momentOf(period.end, context),
+    disposition: wordsOf(objectOf(resource.hospitalization ?? resource.admission).dischargeDisposition),
     partOf: partOf && keyOf(partOf),
     isPlanned,
     isIcu: words.some((word) => namesIcu(word, mapping)) || undefined,

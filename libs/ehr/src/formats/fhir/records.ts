@@ -1,6 +1,7 @@
 import { InputError } from '#engine';
 import type { JsonObject } from '../../io/json-values';
 import type { Entry } from '../../pure/draft';
+import type { Ending } from '../../pure/endings';
 import { CaseIds } from '../../pure/gather-stays';
 import { clip, plural } from '../../pure/notes';
 import { newerVersion, notePlace, type Place } from '../../pure/places';
@@ -8,6 +9,7 @@ import { append } from '../../pure/unions';
 import { attempt, type Collector, type Drafted, placeOf, type ReadContext, refuseOverflow, rejection } from '../reader';
 import { Regrouper } from '../regrouper';
 import { type Encounter, icuEncounters, locate, readEncounter, readLocation } from './encounter';
+import { endingsOf, readDeath } from './ending';
 import { type Fact, Facts } from './facts';
 import { Pages } from './pages';
 import { Patients } from './patients';
@@ -54,6 +56,8 @@ export class FhirRecords implements Collector {
   private readonly headings = new Map<string, Heading>();
   private readonly items = new Regrouper<Item>(({ fact }) => fact?.entries.length || 1);
   private readonly skipped = new Map<string, number>();
+  /** By the number of a Patient's mention. */
+  private readonly deaths = new Map<number, Ending>();
   private hasPatient = false;
   private outside = 0;
 
@@ -93,7 +97,9 @@ export class FhirRecords implements Collector {
 
   private addPatient(scope: Scope): void {
     this.hasPatient = true;
-    if (scope.id ?? identifiersIn(scope.resource)[0]) this.patients.add(scope);
+    if (!(scope.id ?? identifiersIn(scope.resource)[0])) return;
+    const [patient, death] = [this.patients.add(scope), readDeath(scope.resource, this.context)];
+    if (death) this.deaths.set(patient, newerVersion(this.deaths.get(patient) ?? death, death));
   }
 
   private addEncounter(scope: Scope, place: string, containersPatient?: number): void {
@@ -178,14 +184,17 @@ export class FhirRecords implements Collector {
     const headingsOf = new Map<string | undefined, Heading[]>();
     for (const heading of this.headings.values()) append(headingsOf, groups.get(ownerKey(heading)), heading);
     const caseIds = new CaseIds();
+    const deaths = new Map([...this.deaths].map(([patient, death]) => [String(this.patients.groupOf(patient)), death]));
     for (const { key, items, overflowed } of this.items.drain(groups))
-      yield* this.casesOf(key, headingsOf.get(key) ?? [], items, overflowed, caseIds);
+      yield* this.casesOf(key, headingsOf.get(key) ?? [], items, overflowed, caseIds, deaths.get(key));
 
     const { notice, isFragment } = this.context;
-    for (const group of isFragment ? this.patients.merged() : []) {
+    const withoutStay = new Map([...deaths].filter(([group]) => !headingsOf.has(group)));
+    for (const group of isFragment ? new Set([...this.patients.merged(), ...[...withoutStay.keys()].map(Number)]) : []) {
+      const death = withoutStay.get(String(group));
       const patient = this.patients.describe(group);
       const draft = { ...patientDraft(patient.patientId, patient, this.context), scope: 'every-stay' as const };
-      yield attempt('fhir', 'message', draft.caseId, () => draft);
+      yield attempt('fhir', 'message', draft.caseId, () => ({ ...draft, endings: death && [death] }));
     }
     const skipped = [...this.skipped].map(([type, count]) => `${type} (${count})`);
     if (skipped.length > 0) notice(`FHIR: skipped resources of the types ${skipped.join(', ')}`);
@@ -217,6 +226,7 @@ export class FhirRecords implements Collector {
     items: readonly Item[],
     overflowed: boolean,
     caseIds: CaseIds,
+    death: Ending | undefined,
   ): Generator<Drafted> {
     const { context } = this;
     const { isFragment } = context;
@@ -258,7 +268,7 @@ export class FhirRecords implements Collector {
         if (icu.length === 0 && visit && !isFragment)
           draft.entries.push(assumed('No encounter is marked as ICU: hours count from the start of this one'));
         const whole = visit ? withEncounter(draft, stay) : draft;
-        return isFragment ? whole : caseIds.claim(whole);
+        return { ...(isFragment ? whole : caseIds.claim(whole)), endings: endingsOf(stay.id, known, death, context) };
       });
     }
   }

@@ -17,6 +17,7 @@ export const unseenEncounter = (key: string, place: string): LocatedEncounter =>
   id: key.replace(/^.*\|/, ''),
   keys: [key],
   place,
+  disposition: [],
   locations: [],
   places: [],
   notes: [],
@@ -69,8 +70,8 @@ export function patientDraft(caseId: string, patient: Patient | undefined, conte
 
 /** Adds what an Encounter resource says. The draft keeps that too, since a later version may replace it. */
 export function withEncounter(draft: Draft, stay: LocatedEncounter): Draft {
-  const { issued, version, state, start, isIcu, locations, places, notes, partOf } = stay;
-  const encounter = withoutUndefined({ issued, version, state, start, isIcu, locations });
+  const { issued, version, state, start, end, isIcu, locations, places, notes, partOf } = stay;
+  const encounter = withoutUndefined({ issued, version, state, start, end, isIcu, locations });
   const parentCaseId = partOf?.replace(/^.*\|/, '');
   const piece = { ...draft, parentCaseId, encounter, places: [...places], entries: [...draft.entries, ...notes] };
   return withoutUndefined({ ...mergeDrafts(draft.caseId, [piece]), issued });

@@ -2,9 +2,11 @@ import { withoutUndefined } from '#engine';
 import { unreadable } from '../../meaning/measure';
 import { setProfile } from '../../meaning/profile';
 import type { Draft, Entry } from '../../pure/draft';
+import type { EndedDraft } from '../../pure/endings';
 import { followMovements } from '../../pure/movements';
 import { readAdministrations } from './administrations';
 import { readCodeStatus } from './code-status';
+import { readEndings } from './ending';
 import type { Header } from './header';
 import { MOVES, PATIENT_MERGES, readIdentity, RENUMBERINGS } from './identity';
 import { KIND_OF_EVENT, readMovement } from './movement';
@@ -26,10 +28,10 @@ const isHonoured = (event: string): boolean =>
   [PATIENT_MERGES, RENUMBERINGS, MOVES, PERSON_EVENTS].some((it) => it.has(event));
 
 /** Reads a message into one draft for each patient and visit in it. */
-export function readHl7Message(header: Header, segments: readonly Segment[]): Draft[] {
+export function readHl7Message(header: Header, segments: readonly Segment[]): EndedDraft[] {
   return splitAt('PID', segments)
     .flatMap((own) => (header.event === 'A45' ? splitMoves(own) : [own]))
-    .map((own) => readPatient(header, own))
+    .map((own) => ({ ...readPatient(header, own), ...(header.type === 'ADT' && { endings: readEndings(own, header) }) }))
     .flatMap((draft) => (draft.retiredIdentifiers && draft.scope !== 'every-stay' ? [draft, newsOf(draft)] : draft));
 }
 

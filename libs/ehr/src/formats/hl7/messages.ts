@@ -3,6 +3,7 @@ import { LineError } from '../../io/bytes';
 import { LIMITS } from '../../io/limits';
 import { linesOf } from '../../io/text';
 import { type Draft, mergeDrafts } from '../../pure/draft';
+import type { EndedDraft } from '../../pure/endings';
 import { CaseIds, groupPatients, groupVisits } from '../../pure/gather-stays';
 import { type Identity, identityOf } from '../../pure/identity';
 import { plural } from '../../pure/notes';
@@ -19,7 +20,7 @@ const FRAME = /^[\x0b\x1c\s]+|\x1c\s*$/g;
 const ENVELOPE = /^(FHS|BHS|BTS|FTS|```|#)/;
 
 interface Piece {
-  readonly draft: Draft;
+  readonly draft: EndedDraft;
   readonly place: string;
   /** Its place among all that were read. */
   readonly number: number;
@@ -114,7 +115,7 @@ export class Hl7Messages implements Collector {
 
   private *staysOf(pieces: readonly Piece[], overflowed: boolean, caseIds: CaseIds): Generator<Drafted> {
     const pieceOf = new Map(pieces.map((piece) => [this.admit(piece), piece]));
-    let visits: Map<string, Draft[]>;
+    let visits: Map<string, EndedDraft[]>;
     try {
       visits = groupVisits([...pieceOf.keys()]);
     } catch (error) {
@@ -129,7 +130,7 @@ export class Hl7Messages implements Collector {
         const stay = caseIds.claim(mergeDrafts(caseId, drafts));
         if (stay.state === 'cancelled') throw new InputError('The admission was cancelled (ADT^A11 or A23)');
         if (this.isDamaged) stay.entries.push({ note: { kind: 'damaged' } });
-        return stay;
+        return { ...stay, endings: drafts.flatMap(({ endings = [] }) => endings) };
       });
     }
   }

@@ -1,0 +1,3 @@
+import { registration } from './registration';
+
+export const registrations = [registration];

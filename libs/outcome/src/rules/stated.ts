@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { decodeText, InputError, TooLargeError } from '#engine';
+
+const MOST_AT_ONCE = 10_000;
+
+const text = z
+  .string()
+  .trim()
+  .min(1)
+  .max(256)
+  .regex(/^\P{Cc}*$/u, 'must hold no control character');
+const id = z.union([text, z.int()], 'must be a text of 1 to 256 characters, or a whole number');
+
+/** An outcome as the route and the topic take it. */
+export const statedOutcomeSchema = z
+  .strictObject({
+    caseId: id,
+    died: z
+      .union([z.boolean(), z.literal([0, 1])], 'must be true or false')
+      .optional()
+      .describe('Death in hospital. Leaving the ICU alive is not yet survival.'),
+    withdrawn: z.literal(true).optional().describe('In place of `died`: the case has no known outcome after all.'),
+    at: z.iso.datetime({ offset: true, local: true }).optional().describe('When the patient died, or left the hospital.'),
+    patientId: id.optional().describe('Needed where two patients share the case id.'),
+  })
+  .refine(({ died, withdrawn }) => (died === undefined) !== (withdrawn === undefined), {
+    path: ['died'],
+    message: 'must be true or false, unless withdrawn is given in its place',
+  });
+export type StatedOutcome = z.infer<typeof statedOutcomeSchema>;
+
+export const statedOutcomesSchema = z.union([statedOutcomeSchema, z.array(statedOutcomeSchema).max(MOST_AT_ONCE)]);
+
+/** One outcome or a list, taken whole or not at all. Any fault throws `InputError`. */
+export function readStatedOutcomes(bytes: Uint8Array): StatedOutcome[] {
+  let json: unknown;
+  try {
+    json = JSON.parse(decodeText(bytes));
+  } catch {
+    throw new InputError('The message is not JSON. Send {"caseId": "a-17", "died": true}, or a list of such');
+  }
+  const items = [json].flat();
+  if (items.length > MOST_AT_ONCE) throw new TooLargeError(`The message holds more than ${MOST_AT_ONCE} outcomes`);
+  return items.map((item, index) => {
+    const { data, error } = statedOutcomeSchema.safeParse(item);
+    if (data) return data;
+    const { path, message } = error.issues[0]!;
+    const place = [Array.isArray(json) ? `Outcome ${index + 1}` : 'The outcome', ...path.map(String)].join(', ');
+    throw new InputError(`${place}: ${message.slice(0, 200)}`);
+  });
+}
+
+/** A time with no zone is counted as if its clock showed UTC, as the readers count it. */
+export const timeOf = (iso: string): number => Date.parse(/(Z|[+-]\d\d:\d\d)$/.test(iso) ? iso : `${iso}Z`);
