@@ -6,6 +6,7 @@ import {
   topicsOf,
   WORKFLOW_HEADER,
 } from '#platform/bus/layout';
+import { OUTCOMES_TOPIC } from '#outcome/host/registration';
 import type { WorkflowRegistry } from '#platform/workflows/registry';
 import { OBSERVATIONS_TOPIC } from '#stay/host/registration';
 import type { JsonObject } from './event-schemas';
@@ -73,6 +74,12 @@ function describeTopic(name: string, workflows: WorkflowRegistry, eventTypes: Re
   if (name === OBSERVATIONS_TOPIC) {
     return {
       description: 'Public. Fragments of running stays, as in docs/live-feed.md. Give the fragments of one stay one key.',
+      message: {},
+    };
+  }
+  if (name === OUTCOMES_TOPIC) {
+    return {
+      description: 'Public. Deaths in hospital and survivals, one or a list, as `POST /v1/outcomes` takes them.',
       message: {},
     };
   }

@@ -11,6 +11,7 @@ import { ConsoleController } from './routes/console.controller';
 import { DeliberationsController } from './routes/deliberations.controller';
 import { GovernanceController } from './routes/governance.controller';
 import { IntakeController } from './routes/intake.controller';
+import { OutcomesController } from './routes/outcomes.controller';
 import { Reads } from './routes/reads';
 import { HEALTH, type HealthProbe, OPENAPI, ServiceController } from './routes/service.controller';
 import { SignOnController } from './routes/sign-on.controller';
@@ -20,6 +21,7 @@ const API_CONTROLLERS = [
   IntakeController,
   DeliberationsController,
   StaysController,
+  OutcomesController,
   ActionsController,
   AuditController,
   GovernanceController,

@@ -18,9 +18,11 @@ import {
   type Format,
 } from '../common';
 import { addAtHourOption, addInputOptions, inputOptions, type InputFlags } from '../input-options';
+import { addRecordedOption, type RecordedFlags } from '../recorded-options';
 import { printSections } from '../section-printer';
 
-interface EvalFlags extends SettingsFlags, CohortFlags, InputFlags {
+interface EvalFlags extends SettingsFlags, CohortFlags, InputFlags, RecordedFlags {
+  readonly recorded?: boolean;
   readonly compare?: readonly string[];
   readonly split?: 'fusion' | 'test';
   readonly byHour?: readonly number[];
@@ -42,6 +44,7 @@ Stays that were already deliberated under the same settings are read from the lo
 
 Examples:
   consilium eval set-b/ --labels Outcomes-b.txt --out report/
+  consilium eval --recorded --since 2026-01-01
   consilium eval mimic-iv/ --by-hour 24,48,72,96 --out report/
   consilium eval stays/ --labels labels.csv --compare convene=uncertain
   consilium eval test/ --labels test/listfile.csv --bundle my-bundle --preset paper --compare without-rd,colacare,retain`;
@@ -58,7 +61,7 @@ export function register(program: Command): void {
   const command = program
     .command('eval')
     .description('measure discrimination, calibration and tokens on stays with known outcomes')
-    .argument('<path...>', 'files, folders, .gz, .tar.gz or .zip, or - for standard input')
+    .argument('[path...]', 'files, folders, .gz, .tar.gz or .zip, or - for standard input')
     .option(
       '--compare <arm>',
       'also run, and pair with the first: presets with commas between them, or one KEY=VALUE; may be repeated',
@@ -86,6 +89,7 @@ export function register(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(evaluateStays);
   addCohortOptions(command);
+  addRecordedOption(command, 'in place of paths: score the results that were served against the recorded outcomes', ['labels', 'allStays', 'compare', 'split', 'examples', 'atHour']);
   addFormatOption(command, ['table', 'jsonl']);
   addSettingsOptions(command);
   addAtHourOption(addInputOptions(command));
@@ -104,6 +108,8 @@ function armFlags(flags: EvalFlags): Map<string, SettingsFlags> {
 }
 
 async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
+  if (flags.recorded) return (await import('../eval-recorded.js')).evaluateServed(flags);
+  if (paths.length === 0) throw new UsageError('Name the stays to score, or give --recorded.');
   const [{ readLabels }, { loadSettings }, evaluation] = await Promise.all([
     import('#ehr'),
     import('#product'),

@@ -37,7 +37,9 @@ function judgeDeath(notice: Ending, { state, admitted, movements, encounter, par
 
 /** What some endings say of `stay`, which is the merge of its drafts. */
 export function endingsFor(stay: Draft, endings: readonly Ending[] = []): Ending[] {
+  const cancelled = stay.movements?.findLast(({ kind }) => kind === 'cancel-discharge')?.issued ?? 0;
   return endings
+    .filter(({ issued = Infinity }) => issued >= cancelled)
     .flatMap((ending) => (ending.basis === 'indicator' && ending.died ? judgeDeath(ending, stay) : ending))
     .map(withoutUndefined)
     .sort((a, b) => (a.issued ?? 0) - (b.issued ?? 0));

@@ -62,7 +62,8 @@ async function record(host: DeliberatingHost, about: About, statement: Statement
   let status: Receipt['status'] = 'unchanged';
   await host.deliberations.record<OutcomeState>(id, (state) => {
     const isCorrection = state.outcome !== undefined && state.outcome.died !== statement.died;
-    status = isNews(state, statement) ? (isCorrection ? 'corrected' : 'recorded') : 'unchanged';
+    const isNamedAnew = statement.died !== undefined && patientId !== undefined && state.names.patientId === undefined;
+    status = isNamedAnew || isNews(state, statement) ? (isCorrection ? 'corrected' : 'recorded') : 'unchanged';
     return status === 'unchanged' ? [] : [{ type: 'outcome.reported', data: report }];
   });
   return { caseId, status, outcomeId: id };

@@ -1,0 +1,47 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { digestOf } from '#engine';
+import { methodNote } from '#evaluation/pure';
+import { evaluateRecorded, recordedSections } from '#outcome/host/evaluation';
+import { readRecorded } from '#outcome/host/recorded';
+import type { SettingsFlags } from '#platform';
+import { prepareDestination, sectionsPage } from '#research/evaluation/index';
+import { actor, print, printJson, warn, withPlatform, type Format } from './common';
+import { selectionOf, type RecordedFlags } from './recorded-options';
+import { printSections } from './section-printer';
+
+interface Flags extends SettingsFlags, RecordedFlags {
+  readonly byHour?: readonly number[];
+  readonly thresholds?: readonly number[];
+  readonly out?: string;
+  readonly resamples: number;
+  readonly seed: number;
+  readonly format: Format;
+}
+
+/** `eval --recorded`. */
+export async function evaluateServed(flags: Flags): Promise<void> {
+  const { byHour: hours, thresholds, resamples, seed } = flags;
+  const selection = selectionOf(flags);
+  const { recorded, destination } = await withPlatform(flags, { workflow: 'mortality' }, async (platform) => {
+    const folder = `recorded-${digestOf(JSON.stringify(selection)).slice(0, 12)}`;
+    const destination = await prepareDestination(flags.out ?? join(platform.settings.dataDir, 'evaluations', folder));
+    const recorded = await readRecorded(platform, selection);
+    const ids = recorded.stays.flatMap(({ results }) => results.map(({ deliberationId }) => deliberationId));
+    await platform.audit.logAccess(actor(), 'evaluate', ids);
+    return { recorded, destination };
+  });
+
+  const evaluation = evaluateRecorded(recorded, { bootstrap: { resamples, seed }, thresholds, hours });
+  const [sections, method] = [recordedSections(evaluation), methodNote(evaluation)];
+  if (flags.format === 'jsonl') printJson(evaluation);
+  else {
+    printSections(sections);
+    if (evaluation.cases > 0) print(method);
+  }
+  evaluation.warnings.forEach((warning) => warn(`warning: ${warning}`));
+  const page = sectionsPage('In-hospital mortality: the results that were served', method, sections, evaluation.warnings);
+  await writeFile(destination.json, `${JSON.stringify(evaluation)}\n`);
+  await writeFile(destination.html, page);
+  warn(`Wrote ${destination.json} and ${destination.html}`);
+}
