@@ -75,9 +75,17 @@ it('scores what was served, once a stay, and shows what it left out', async () =
   await state([...known, { caseId: 'thin', died: false }, { caseId: 'never-seen', died: true }]);
   await serve({ ...cohort[1].stay, observations: cohort[0].stay.observations });
 
-  const [died, scored] = [[...known.map((it) => it.died), false], [...risks.slice(0, 8), thin.risk as number]];
+  const [died, scored] = [
+    [...known.map((it) => it.died), false],
+    [...risks.slice(0, 8), thin.risk as number],
+  ];
   const all = await evaluation();
-  expect(all).toMatchObject({ cases: 9, deaths: 2, auroc: auroc(died, scored), meanRisk: expect.closeTo(mean(scored), 9) });
+  expect(all).toMatchObject({
+    cases: 9,
+    deaths: 2,
+    auroc: auroc(died, scored),
+    meanRisk: expect.closeTo(mean(scored), 9),
+  });
   expect(all.counts).toMatchObject({ pending: 1, pendingMeanRisk: risks[8], lateResults: 1, waiting: 1 });
   expect(thin.reliability).toBe('insufficient');
   expect(all.counts.insufficient).toBeGreaterThan(0);
@@ -111,7 +119,13 @@ it('lets an outcome wait for its case, which it does not stand in for, and takes
 it.each([
   ['not json', /not JSON/],
   [{ caseId: 'bad' }, /died: must be true or false/],
-  [[{ caseId: 'bad', died: true }, { caseId: 'worse', died: 'maybe' }], /Outcome 2, died/],
+  [
+    [
+      { caseId: 'bad', died: true },
+      { caseId: 'worse', died: 'maybe' },
+    ],
+    /Outcome 2, died/,
+  ],
   [{ caseId: 'bad\0', died: true }, /caseId/],
   [{ caseId: 'bad', died: true, at: 'yesterday' }, /at/],
 ])('refuses %j, and stores nothing of it', async (body, cause) => {
@@ -123,7 +137,12 @@ it.each([
 it("takes HL7's discharge from the feed, scores no result made after it, and follows its cancellation", async () => {
   await feed(...hl7Stay('h1', [1, 24, 25, 30]), adt('A03', 31, 'h1', { 36: '20' }));
   const stay = await stayOf('h1');
-  expect(stay).toMatchObject({ outcome: { died: true }, isRetrospective: false, headline: { hour: 24 }, lateResults: 1 });
+  expect(stay).toMatchObject({
+    outcome: { died: true },
+    isRetrospective: false,
+    headline: { hour: 24 },
+    lateResults: 1,
+  });
   await feed(adt('A13', 32, 'h1'), adt('A03', 31, 'h1', { 36: '20' }));
   expect((await stayOf('h1')).outcome).toBeUndefined();
   await feed(message('ADT^A31', 33, { patient: 'of-h1', visit: null }).replace(/\r$/, `${'|'.repeat(12)}Y\r`));
@@ -157,7 +176,8 @@ it('takes the outcome of a whole case, and scores it only where it outlasted its
 it('keeps apart two patients who share a case id', async () => {
   for (const patientId of ['one', 'two']) await serve(aCase('shared', { patientId }));
   await state([{ caseId: 'shared', died: false }]);
-  const outcomes = async () => (await readRecorded(platform)).stays.filter((it) => it.caseId === 'shared').map((it) => it.outcome?.died);
+  const outcomes = async () =>
+    (await readRecorded(platform)).stays.filter((it) => it.caseId === 'shared').map((it) => it.outcome?.died);
   expect(await outcomes()).toEqual([undefined, undefined]);
   await state(['one', 'two'].map((patientId) => ({ caseId: 'shared', patientId, died: patientId === 'two' })));
   expect(await outcomes()).toEqual([false, true]);

@@ -40,7 +40,12 @@ export async function evaluateServed(flags: Flags): Promise<void> {
     if (evaluation.cases > 0) print(method);
   }
   evaluation.warnings.forEach((warning) => warn(`warning: ${warning}`));
-  const page = sectionsPage('In-hospital mortality: the results that were served', method, sections, evaluation.warnings);
+  const page = sectionsPage(
+    'In-hospital mortality: the results that were served',
+    method,
+    sections,
+    evaluation.warnings,
+  );
   await writeFile(destination.json, `${JSON.stringify(evaluation)}\n`);
   await writeFile(destination.html, page);
   warn(`Wrote ${destination.json} and ${destination.html}`);

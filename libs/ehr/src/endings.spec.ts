@@ -56,7 +56,8 @@ describe('FHIR', () => {
     ...{ resourceType: 'Encounter', id, subject, status: 'finished' },
     ...{ period: { start: isoAt(0), end: isoAt(end) }, ...more },
   });
-  const icu = (more = {}) => encounter('icu', 60, { type: [{ text: 'ICU' }], partOf: { reference: 'Encounter/h' }, ...more });
+  const icu = (more = {}) =>
+    encounter('icu', 60, { type: [{ text: 'ICU' }], partOf: { reference: 'Encounter/h' }, ...more });
   const died = (hour: number) => ({ resourceType: 'Patient', id: 'p', deceasedDateTime: isoAt(hour) });
   const value = {
     ...{ resourceType: 'Observation', status: 'final', subject, effectiveDateTime: isoAt(1) },
@@ -73,7 +74,11 @@ describe('FHIR', () => {
     ['a death within the hospital stay', [icu(), encounter('h', 200), died(200)], ['indicator true']],
     ['a death after it', [icu(), encounter('h', 200), died(900)], ['indicator false']],
     ['a death after the ICU, who knows where', [icu(), died(900)], []],
-    ['an undated death in an export', [encounter('e', 60), { ...died(0), deceasedDateTime: undefined, deceasedBoolean: true }], []],
+    [
+      'an undated death in an export',
+      [encounter('e', 60), { ...died(0), deceasedDateTime: undefined, deceasedBoolean: true }],
+      [],
+    ],
   ])('reads %s', async (_, resources, expected) => {
     expect(await said(bundleOf(...resources, value))).toEqual(expected);
   });

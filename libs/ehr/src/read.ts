@@ -53,10 +53,7 @@ export interface ReadCase extends BuiltCase {
 }
 
 export type ReadOutcome = StayLength &
-  (
-    | ReadCase
-    | { readonly rejected: Rejection; readonly notes?: BuiltCase['notes']; readonly format?: Format }
-  );
+  (ReadCase | { readonly rejected: Rejection; readonly notes?: BuiltCase['notes']; readonly format?: Format });
 
 /** Turns settings into options by reading the mapping file that they name. */
 export async function loadInputOptions({ mapping, ...conventions }: InputSettings = {}): Promise<InputOptions> {

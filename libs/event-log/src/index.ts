@@ -13,7 +13,15 @@ export { eventOf, lazyEventOf } from './reader';
 export { claimName } from './sweeper';
 export type { Append, Arrival, NewStream } from './writer';
 export * from './holds';
-export { mayBeOnePatient, storable, storedNames, tokenOf, type Identifier, type PatientNames, type StoredNames } from './identifiers';
+export {
+  mayBeOnePatient,
+  storable,
+  storedNames,
+  tokenOf,
+  type Identifier,
+  type PatientNames,
+  type StoredNames,
+} from './identifiers';
 export * from './subjects';
 export * from './access-log';
 export * from './archival';

@@ -89,7 +89,14 @@ export function register(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(evaluateStays);
   addCohortOptions(command);
-  addRecordedOption(command, 'in place of paths: score the results that were served against the recorded outcomes', ['labels', 'allStays', 'compare', 'split', 'examples', 'atHour']);
+  addRecordedOption(command, 'in place of paths: score the results that were served against the recorded outcomes', [
+    'labels',
+    'allStays',
+    'compare',
+    'split',
+    'examples',
+    'atHour',
+  ]);
   addFormatOption(command, ['table', 'jsonl']);
   addSettingsOptions(command);
   addAtHourOption(addInputOptions(command));

@@ -79,7 +79,9 @@ async function record(host: DeliberatingHost, outcomes: StatedOutcome[], { forma
   }
   const counts = RECEIPT_STATUSES.flatMap((status) => {
     const { length } = receipts.filter((receipt) => receipt.status === status);
-    return length === 0 ? [] : `${length.toLocaleString('en')} ${status === 'erased' ? 'dropped for erased cases' : status}`;
+    return length === 0
+      ? []
+      : `${length.toLocaleString('en')} ${status === 'erased' ? 'dropped for erased cases' : status}`;
   });
   const waiting = receipts.filter((receipt) => receipt.waiting && receipt.outcomeId).length;
   const wait = waiting === 0 ? '' : ` The log has no case yet for ${waiting.toLocaleString('en')} of them.`;

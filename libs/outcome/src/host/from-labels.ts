@@ -13,7 +13,10 @@ export async function outcomesFromLabels(host: HasLog, labels: Labels): Promise<
   const outcomes = new Map<string, StatedOutcome>();
   const used = new Set<Label>();
   for (const workflow of ['stay', 'mortality']) {
-    for (const { caseId, patientId, encounterId, fields } of await readCards<Partial<ServedFigures>>(manager, workflow)) {
+    for (const { caseId, patientId, encounterId, fields } of await readCards<Partial<ServedFigures>>(
+      manager,
+      workflow,
+    )) {
       const names = { patientId: patientId ?? undefined, encounterId: encounterId ?? undefined };
       const label = labels.find({ caseId, ...names, profile: fields?.profile });
       if (!label) continue;

@@ -62,7 +62,8 @@ export class OutcomeMetrics extends Instruments {
     );
   }
 
-  readonly count = ({ state }: Committed): void => this.reports({ basis: (state as OutcomeState).reports.at(-1)!.basis });
+  readonly count = ({ state }: Committed): void =>
+    this.reports({ basis: (state as OutcomeState).reports.at(-1)!.basis });
 
   private async read(): Promise<Tally[]> {
     const startedAt = performance.now();

@@ -50,7 +50,13 @@ async function findStream(host: DeliberatingHost, about: About): Promise<Deliber
 
 async function record(host: DeliberatingHost, about: About, statement: Statement, origin: Origin): Promise<Receipt> {
   const { caseId, patientId, patientIdentifiers } = about;
-  const report = withoutUndefined({ ...statement, patientId, patientIdentifiers, by: origin.by, receivedAt: Date.now() });
+  const report = withoutUndefined({
+    ...statement,
+    patientId,
+    patientIdentifiers,
+    by: origin.by,
+    receivedAt: Date.now(),
+  });
   let id = (await findStream(host, about))?.id;
   if (id === undefined) {
     if (statement.died === undefined) return { caseId, status: 'unchanged' };
@@ -125,7 +131,8 @@ export function recordOutcomes(
   outcomes: readonly StatedOutcome[],
   origin: Origin = {},
 ): AsyncIterable<Receipt> {
-  for (const { caseId, patientId } of outcomes) requireStorable({ caseId: String(caseId), patientId: patientId?.toString() });
+  for (const { caseId, patientId } of outcomes)
+    requireStorable({ caseId: String(caseId), patientId: patientId?.toString() });
   const latest = new Map<string, Promise<Receipt>>();
   return mapConcurrently(outcomes, RECORDED_AT_ONCE, (stated) => {
     const caseId = String(stated.caseId);

@@ -25,7 +25,11 @@ const statementSchema = z.object({
 });
 export type Statement = z.infer<typeof statementSchema>;
 
-const reportSchema = statementSchema.extend({ ...namesSchema.shape, receivedAt: z.number(), by: z.string().optional() });
+const reportSchema = statementSchema.extend({
+  ...namesSchema.shape,
+  receivedAt: z.number(),
+  by: z.string().optional(),
+});
 export type Reported = z.infer<typeof reportSchema>;
 
 export const outcomeInputSchema = z.strictObject({ caseId: z.string().min(1), first: reportSchema });

@@ -12,7 +12,11 @@ const [stated, disposition, indicator] = ['stated', 'disposition', 'indicator'].
 it.each([
   ['a correction', [stated(true), stated(false)], false],
   ['a correction taken back', [stated(true), stated(false), stated(true)], true],
-  ["a person's correction, though the feed repeats itself", [disposition(true), stated(false), disposition(true)], false],
+  [
+    "a person's correction, though the feed repeats itself",
+    [disposition(true), stated(false), disposition(true)],
+    false,
+  ],
   ['a discharge alive, whatever death is indicated later', [disposition(false), indicator(true)], false],
   ['a death indicated alone', [indicator(true)], true],
   ['the newer of two messages that came out of order', [disposition(false, 2), disposition(true, 1)], false],

@@ -20,7 +20,10 @@ export const statedOutcomeSchema = z
       .optional()
       .describe('Death in hospital. Leaving the ICU alive is not yet survival.'),
     withdrawn: z.literal(true).optional().describe('In place of `died`: the case has no known outcome after all.'),
-    at: z.iso.datetime({ offset: true, local: true }).optional().describe('When the patient died, or left the hospital.'),
+    at: z.iso
+      .datetime({ offset: true, local: true })
+      .optional()
+      .describe('When the patient died, or left the hospital.'),
     patientId: id.optional().describe('Needed where two patients share the case id.'),
   })
   .refine(({ died, withdrawn }) => (died === undefined) !== (withdrawn === undefined), {

@@ -20,7 +20,8 @@ export const telemetry = defineResource<Telemetry>({
     startSeries(monitor, host);
     watchBacklog(monitor, host);
     const counters = new Map<string, ((commit: Committed) => void) | undefined>();
-    for (const name of host.workflows.names) counters.set(name, await host.workflows.get(name).metrics?.(monitor, host));
+    for (const name of host.workflows.names)
+      counters.set(name, await host.workflows.get(name).metrics?.(monitor, host));
     host.signals.on('worked', ({ workflow, stage, seconds }) =>
       monitor.flow.stageDuration({ workflow, stage }, seconds),
     );

@@ -190,7 +190,9 @@ export class FhirRecords implements Collector {
 
     const { notice, isFragment } = this.context;
     const withoutStay = new Map([...deaths].filter(([group]) => !headingsOf.has(group)));
-    for (const group of isFragment ? new Set([...this.patients.merged(), ...[...withoutStay.keys()].map(Number)]) : []) {
+    for (const group of isFragment
+      ? new Set([...this.patients.merged(), ...[...withoutStay.keys()].map(Number)])
+      : []) {
       const death = withoutStay.get(String(group));
       const patient = this.patients.describe(group);
       const draft = { ...patientDraft(patient.patientId, patient, this.context), scope: 'every-stay' as const };

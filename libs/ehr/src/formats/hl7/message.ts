@@ -31,7 +31,10 @@ const isHonoured = (event: string): boolean =>
 export function readHl7Message(header: Header, segments: readonly Segment[]): EndedDraft[] {
   return splitAt('PID', segments)
     .flatMap((own) => (header.event === 'A45' ? splitMoves(own) : [own]))
-    .map((own) => ({ ...readPatient(header, own), ...(header.type === 'ADT' && { endings: readEndings(own, header) }) }))
+    .map((own) => ({
+      ...readPatient(header, own),
+      ...(header.type === 'ADT' && { endings: readEndings(own, header) }),
+    }))
     .flatMap((draft) => (draft.retiredIdentifiers && draft.scope !== 'every-stay' ? [draft, newsOf(draft)] : draft));
 }
 
