@@ -1,51 +1,20 @@
-import { writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { workspace, type Workspace } from '#test/cli';
 import { projectRoot } from '#test/project-root';
 import { promptSize } from '../../libs/llm/src/pure/context-budget';
-import { summary, transcript, type ModelAttempt } from './report';
+import { liveRun, modelEnv } from './live-run';
 
 // These show that a real server and model can carry each workflow. They say nothing of clinical accuracy.
-jest.setTimeout(4 * 3600_000);
-
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('CONSILIUM_LLM_')));
+const live = liveRun();
+const { attempts, deliberate } = live;
 const asset = (path) => join(projectRoot, 'assets', path);
-const attempts: ModelAttempt[] = [];
-let cli: Workspace;
-
-async function attemptsOf(workflow, id): Promise<ModelAttempt[]> {
-  const { lines } = await cli.run(['replay', id, '--format', 'jsonl']);
-  const records = lines.filter(({ type }) => type === 'effect.recorded').map(({ data }) => ({ ...data, workflow }));
-  return records.filter(({ request, result }) => request.kind === 'chat' && result);
-}
-
-async function deliberate(workflow, args) {
-  const { lines, stderr } = await cli.run([...args, '--format', 'jsonl']);
-  if (lines.length === 0) throw new Error(stderr);
-  // `diagnose` writes the published method's field names.
-  for (const line of lines) attempts.push(...(await attemptsOf(workflow, line.deliberationId ?? line.deliberation_id)));
-  expect(lines.filter((line) => line.status !== 'completed' && line.completion_status !== 'complete')).toEqual([]);
-  return lines;
-}
-
-beforeAll(async () => {
-  cli = await workspace(env);
-});
-
-afterAll(() => {
-  const file = join(tmpdir(), `consilium-live-${Date.now()}.txt`);
-  writeFileSync(file, transcript(attempts), { flag: 'wx' });
-  process.stderr.write(`\n${env.CONSILIUM_LLM_MODEL}\n\n${summary(attempts)}\n\nPrompts and answers: ${file}\n\n`);
-});
 
 it('passes the check', async () => {
-  expect((await cli.run(['check'])).stdout).toContain('structured output by');
+  expect((await live.cli.run(['check'])).stdout).toContain('structured output by');
 });
 
 it('seats a panel for each sample case, and counts its tokens', async () => {
   const results = await deliberate('mortality', ['run', asset('samples')]);
-  expect(new Set(results.map(({ panel }) => panel))).toEqual(new Set([env.CONSILIUM_LLM_MODEL]));
+  expect(new Set(results.map(({ panel }) => panel))).toEqual(new Set([modelEnv.CONSILIUM_LLM_MODEL]));
   const reported = attempts.reduce((sum, { result }) => sum + result.usage.prompt, 0);
   expect(reported).toBeGreaterThan(0);
   expect(results.reduce((sum, { tokens }) => sum + tokens.prompt, 0)).toBe(reported);
@@ -82,7 +51,7 @@ it('answers a board question', async () => {
 
 it('takes no opinion from an answer that the server cuts off', async () => {
   const limits = ['--set', 'llm.maxOutputTokens=4', '--set', 'llm.maxAttempts=1'];
-  const { lines } = await cli.run([
+  const { lines } = await live.cli.run([
     'run',
     asset('samples/synthetic-septic-shock.json'),
     ...limits,
@@ -100,6 +69,6 @@ it('never took a prompt for smaller than it was', () => {
 });
 
 it('verifies all of it without the model', async () => {
-  const withoutModel = Object.fromEntries(Object.keys(env).map((name) => [name, undefined]));
-  expect(await cli.run(['verify', '--all'], { env: withoutModel })).toMatchObject({ status: 0 });
+  const withoutModel = Object.fromEntries(Object.keys(modelEnv).map((name) => [name, undefined]));
+  expect(await live.cli.run(['verify', '--all'], { env: withoutModel })).toMatchObject({ status: 0 });
 });

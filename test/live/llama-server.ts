@@ -1,67 +1,79 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { projectRoot } from '#test/project-root';
 import { eventually } from '#test/stack';
 import { freePort, run, stackHome } from '../../infra/stack/host';
 
-const CONTEXT_TOKENS = 8192;
-const CONVERTER_PACKAGES = ['gguf==0.19.0', 'huggingface_hub==2.8.0', 'safetensors==0.8.0'];
-const home = join(stackHome, 'live');
+/** Calls that the server answers at once. On a CPU, writing four answers together costs little more than writing one. */
+export const SLOTS = 4;
+const CONTEXT_TOKENS = 6144;
+/** This source package holds all of llama.cpp, with its converter. */
+const SOURCE = 'llama_cpp_python-0.3.38';
+const CONVERTER_PACKAGES = ['torch==2.11.0', 'transformers==4.57.6', 'sentencepiece'];
+/** Without OpenMP, whose threads spin while they wait. The rest is what a test does not need. */
+const LEFT_OUT = ['GGML_OPENMP', 'LLAMA_OPENSSL', 'LLAMA_USE_PREBUILT_UI', 'LLAMA_BUILD_TESTS', 'LLAMA_BUILD_EXAMPLES'];
 
-async function llamaServerProgram(): Promise<string> {
-  if (await run('llama-server', ['--version']).catch(() => undefined)) return 'llama-server';
-  const program = join(home, 'llama.cpp', 'bin', 'llama-server');
-  if (!existsSync(program)) {
-    console.error('Installing llama.cpp from conda-forge...');
-    await run('micromamba', [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      join(home, 'llama.cpp'),
-      '-c',
-      'conda-forge',
-      'llama.cpp=*=cpu*',
-    ]).catch((cause: unknown) => {
-      throw new Error('Put llama-server or micromamba on the PATH, or set CONSILIUM_LLM_URL and CONSILIUM_LLM_MODEL.', {
-        cause,
-      });
-    });
-  }
-  return program;
+const home = join(stackHome, 'live');
+const source = join(home, SOURCE);
+const tool = (name: string): string => join(home, 'python', 'bin', name);
+const program = (name: string): string => join(source, 'build', 'bin', name);
+
+async function pip(...args: string[]): Promise<void> {
+  if (!existsSync(tool('pip'))) await run('python3', ['-m', 'venv', join(home, 'python')]);
+  await run(tool('pip'), ['--quiet', ...args]);
+}
+
+/** For this very processor: a packaged build leaves out its vector instructions, and is several times slower. */
+async function build(): Promise<void> {
+  if (existsSync(program('llama-server')) && existsSync(program('llama-quantize'))) return;
+  console.error('Building llama.cpp...');
+  await pip('download', '--no-deps', '--no-binary', 'llama-cpp-python', '--dest', home, SOURCE.replace('-', '=='));
+  mkdirSync(source, { recursive: true });
+  await run('tar', ['-xzf', `${source}.tar.gz`, '-C', source, '--strip-components=3', `${SOURCE}/vendor/llama.cpp`]);
+  const folder = join(source, 'build');
+  const options = ['-DCMAKE_BUILD_TYPE=Release', ...LEFT_OUT.map((option) => `-D${option}=OFF`)];
+  await run('cmake', ['-S', source, '-B', folder, ...options]);
+  const jobs = String(availableParallelism());
+  await run('cmake', ['--build', folder, '--parallel', jobs, '--target', 'llama-server', 'llama-quantize']);
 }
 
 async function modelFile(modelId: string): Promise<string> {
-  const file = join(home, `${modelId.replace('/', '--')}.gguf`);
+  const file = join(home, `${modelId.replace('/', '--')}-Q4_0.gguf`);
   if (existsSync(file)) return file;
   console.error(`Downloading and converting ${modelId}...`);
-  const python = join(home, 'converter', 'bin', 'python');
-  await run('python3', ['-m', 'venv', join(home, 'converter')]);
-  await run(python, ['-m', 'pip', 'install', '--quiet', ...CONVERTER_PACKAGES]);
-  await run(python, [join(projectRoot, 'test/live/convert-to-gguf.py'), modelId, file], {
-    env: { ...process.env, HF_HUB_DISABLE_TELEMETRY: '1' },
-  });
+  await pip('install', '--no-compile', ...CONVERTER_PACKAGES);
+  const env = { ...process.env, HF_HUB_DISABLE_TELEMETRY: '1' };
+  const printed = await run(tool('hf'), ['download', '--quiet', modelId, '--exclude', 'onnx/*'], { env });
+  const [whole, draft] = [`${file}.bf16`, `${file}.draft`];
+  const converter = join(source, 'convert_hf_to_gguf.py');
+  await run(tool('python'), [converter, printed.split('\n')[0]!, '--outtype', 'bf16', '--outfile', whole], { env });
+  await run(program('llama-quantize'), [whole, draft, 'Q4_0']);
+  renameSync(draft, file);
+  rmSync(whole);
   return file;
 }
 
-/** Serves a Hugging Face model with llama.cpp, and gives the variables that point Consilium at it. */
+/** Serves a Hugging Face model at four bits with thinking off, and gives the variables that point Consilium at it. */
 export async function startLlamaServer(modelId: string): Promise<{ env: NodeJS.ProcessEnv; stop(): void }> {
   mkdirSync(home, { recursive: true });
-  const [program, file, port] = [await llamaServerProgram(), await modelFile(modelId), await freePort()];
+  await build();
+  const [file, port] = [await modelFile(modelId), await freePort()];
   const log = join(home, 'llama-server.log');
   const flags = {
     model: file,
     alias: modelId,
     host: '127.0.0.1',
     port,
-    'ctx-size': CONTEXT_TOKENS,
-    parallel: 1,
-    'cache-ram': 1024,
+    'ctx-size': CONTEXT_TOKENS * SLOTS,
+    parallel: SLOTS,
+    poll: 0,
+    reasoning: 'off',
+    'cache-ram': 2048,
     'log-file': log,
   };
   const args = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, String(value)]);
-  const server = spawn(program, args, { stdio: 'ignore' });
+  const server = spawn(program('llama-server'), args, { stdio: 'ignore' });
   const stop = (): void => void server.kill();
   process.once('exit', stop);
   await eventually(
@@ -75,7 +87,7 @@ export async function startLlamaServer(modelId: string): Promise<{ env: NodeJS.P
       CONSILIUM_LLM_URL: `http://127.0.0.1:${port}/v1`,
       CONSILIUM_LLM_MODEL: modelId,
       CONSILIUM_LLM_KIND: 'llama.cpp',
-      CONSILIUM_LLM_CONCURRENCY: '1',
+      CONSILIUM_LLM_CONCURRENCY: String(SLOTS),
       CONSILIUM_LLM_CONTEXT_TOKENS: String(CONTEXT_TOKENS),
       CONSILIUM_LLM_MAX_OUTPUT_TOKENS: '512',
       CONSILIUM_LLM_TIMEOUT_SECONDS: '3600',

@@ -40,3 +40,22 @@ export function transcript(attempts: readonly ModelAttempt[]): string {
   ]);
   return parts.join('\n').split('\n').map(printable).join('\n');
 }
+
+/** What a model's panel added to these results, each of which has its events. */
+export function panelFigures(results: readonly any[]): string {
+  const dataOf = (result: any, ...types: string[]): any[] =>
+    result.events.filter(({ type }) => types.includes(type)).map(({ data }) => data);
+  const all = (...types: string[]): any[] => results.flatMap((result) => dataOf(result, ...types));
+  const unsupported = (answers: readonly any[]): string => {
+    const quotes = answers.map(({ unsupported = [] }) => unsupported.length).filter(Boolean);
+    return `${quotes.reduce((sum, count) => sum + count, 0)}, in ${quotes.length} answers`;
+  };
+  const answers = all('opinion.produced', 'residual.computed');
+  // The leader's own verdict, which a critical value may yet overrule.
+  const echoes = results.filter((result) => dataOf(result, 'residual.computed').at(-1).verdict === result.riskBand);
+  return [
+    `Answers: ${answers.length}. Abstentions: ${all('opinion.withheld').filter(({ final }) => final).length}.`,
+    `Unsupported before the check: ${unsupported(all('answer.questioned'))}. After it: ${unsupported(answers)}.`,
+    `The leader's verdict is the experts' band in ${echoes.length} of ${results.length} cases.`,
+  ].join('\n');
+}

@@ -7,7 +7,7 @@ import { messageOf } from '#engine';
 import { projectRoot } from '#test/project-root';
 import { startLlamaServer } from './llama-server';
 
-const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM3-3B';
 
 async function main(): Promise<number> {
   const server = process.env.CONSILIUM_LLM_URL
