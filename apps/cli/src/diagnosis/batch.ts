@@ -76,6 +76,7 @@ async function runOne(benchmark: Benchmark, flags: DiagnoseFlags, alone: boolean
   const { workflow, results: earlier } = benchmark.snapshot();
   if (flags.resume)
     warn(`${workflow}: ${earlier.filter(isScored).length} cases kept, ${benchmark.pending.length} to do.`);
+  if (benchmark.mixesVersions) warn(`${workflow}: the kept cases are an earlier release's, whose prompts differ.`);
   const bar = progressBar(workflow, benchmark.pending.length);
   try {
     for await (const finished of benchmark.run()) {

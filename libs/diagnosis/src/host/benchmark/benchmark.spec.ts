@@ -73,6 +73,16 @@ it('resumes each case at the step where it stopped, and the record verifies', as
   expect(await platform.audit.verify({})).toMatchObject({ ok: true, derived: 4 });
 });
 
+it("resumes a file with other prompts only where they are an earlier version's", async () => {
+  const cases = [caseOf('a'), caseOf('b')];
+  const { rules_version, ...first } = await resume('older.json', cases, {}, 1);
+  const older = { ...first, pins: { ...first.pins, prompts: 'other' } };
+  writeFileSync(join(folder, 'older.json'), JSON.stringify({ rules_version, ...older }));
+  await expect(resume('older.json', cases)).rejects.toThrow('changed: prompts');
+  writeFileSync(join(folder, 'older.json'), JSON.stringify(older));
+  expect((await resume('older.json', cases)).results).toHaveLength(2);
+});
+
 it('caps the cases after the resume, and resumes only the same variant and input', async () => {
   const cases = ['a', 'b', 'c'].map(caseOf);
   await resume('capped.json', cases, {}, 1);

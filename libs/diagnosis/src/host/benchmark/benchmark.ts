@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { ErasedError, InputError, mapConcurrently, pinsOf } from '#engine';
 import { retryThroughOutage, type DeliberatingHost } from '#platform';
-import { graphName, panelOf, type DiagnosisOptions } from '../../rules';
+import { diagnosisWorkflow, graphName, panelOf, type DiagnosisOptions } from '../../rules';
 import { atRest, takeUp, type DiagnosisView } from '../continue-case';
 import type { CaseEntry } from '../input/read-cases';
 import { pinDiagnosis } from '../pins';
@@ -13,7 +13,7 @@ import {
   type CaseResult,
   type FullCaseResult,
 } from './case-result';
-import { checkWritable, ResultsFile, resultsToResume, type Run } from './results-file';
+import { checkWritable, ResultsFile, runToResume, type Run } from './results-file';
 
 export interface BenchmarkRequest {
   readonly options: DiagnosisOptions;
@@ -37,14 +37,17 @@ export interface FinishedCase {
 export class Benchmark {
   /** The cases that this run will deliberate. */
   readonly pending: readonly CaseEntry[];
+  /** It keeps cases that another version of the rules, with other prompts, deliberated. */
+  readonly mixesVersions: boolean;
   private readonly results: Map<string, CaseResult>;
 
   private constructor(
     private readonly host: DeliberatingHost,
     private readonly request: BenchmarkRequest,
     private readonly heading: Run,
-    earlier: readonly CaseResult[],
+    { results: earlier, rules_version }: Run,
   ) {
+    this.mixesVersions = rules_version !== heading.rules_version && earlier.some(isScored);
     this.results = new Map(earlier.map((result) => [result.case_id, result]));
     const done = new Set(earlier.filter(isScored).map(({ case_id }) => case_id));
     this.pending = request.selected.filter(({ id }) => !done.has(id)).slice(0, request.maxCases);
@@ -59,14 +62,12 @@ export class Benchmark {
       input_file: inputFile,
       panel: panelOf(pinned),
       graph: pinned.graph ? graphName(pinned.graph) : null,
+      rules_version: diagnosisWorkflow.version,
       pins: pinsOf(pinned),
       results: [],
     };
     if (output !== undefined) await checkWritable(output);
-    const { 'attending-last': _sinceVersion2, ...prompts } = pinned.prompts;
-    const released = pinsOf({ ...pinned, prompts });
-    const earlier =
-      resume && output && existsSync(output) ? await resultsToResume(output, heading, released, entries) : [];
+    const earlier = resume && output && existsSync(output) ? await runToResume(output, heading, entries) : heading;
     return new Benchmark(host, request, heading, earlier);
   }
 

@@ -21,6 +21,8 @@ const runSchema = z.object({
   input_file: z.string().default(''),
   panel: z.string().optional(),
   graph: z.string().nullish(),
+  /** The version of the rules that wrote it. Version 1 did not say. */
+  rules_version: z.int().default(1),
   /** The digests of the plan, prompts, models and graph. */
   pins: z.record(z.string(), z.string()).optional(),
   results: z.array(caseResultSchema),
@@ -52,8 +54,10 @@ export async function readRun(path: string): Promise<Run> {
 
 function mismatch(earlier: Run, now: Run, entries: readonly CaseEntry[]): string | undefined {
   if (earlier.workflow !== now.workflow) return `it is a run of ${earlier.workflow}, not of ${now.workflow}`;
+  // Each version of the rules comes with its own prompts, and an upgrade must not cost a run its finished cases.
+  const isComparable = (name: string): boolean => name !== 'prompts' || earlier.rules_version === now.rules_version;
   const changed = Object.keys({ ...earlier.pins, ...now.pins }).filter(
-    (name) => earlier.pins?.[name] !== now.pins?.[name],
+    (name) => isComparable(name) && earlier.pins?.[name] !== now.pins?.[name],
   );
   if (earlier.pins && changed.length > 0) return `it was made with another set-up (changed: ${changed.join(', ')})`;
 
@@ -70,21 +74,15 @@ function mismatch(earlier: Run, now: Run, entries: readonly CaseEntry[]): string
   return undefined;
 }
 
-/** The earlier results, provided that they are of this very variant and input. */
-/** `released` are the pins that version 1 of the rules would give the same set-up. A file that has those goes on too. */
-export async function resultsToResume(
-  path: string,
-  now: Run,
-  released: Run['pins'],
-  entries: readonly CaseEntry[],
-): Promise<CaseResult[]> {
+/** The earlier run, provided that it is of this very variant and input. */
+export async function runToResume(path: string, now: Run, entries: readonly CaseEntry[]): Promise<Run> {
   const earlier = await readRun(path);
-  const cause = mismatch(earlier, { ...now, pins: released }, entries) && mismatch(earlier, now, entries);
+  const cause = mismatch(earlier, now, entries);
   if (cause)
     throw new UsageError(
       `Cannot resume ${path}: ${cause}. Choose another output, or leave out --resume to replace it.`,
     );
-  return earlier.results;
+  return earlier;
 }
 
 export async function checkWritable(path: string): Promise<void> {
