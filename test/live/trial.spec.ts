@@ -36,7 +36,14 @@ describeWithDatasets('the trial', () => {
     const brief = settings('max_rounds=6', 'max_reasoning_length=120');
     const variants = ['lean', 'oracle'].map(async (variant) => {
       const results = await live.deliberate('diagnosis', ['diagnose', '-w', variant, ...input, ...brief]);
-      live.keep(`${variant}.json`, JSON.stringify(results.map(({ events, ...result }) => result), null, 2));
+      live.keep(
+        `${variant}.json`,
+        JSON.stringify(
+          results.map(({ events, ...result }) => result),
+          null,
+          2,
+        ),
+      );
       return results.length;
     });
     expect(await Promise.all(variants)).toEqual([3, 3]);

@@ -71,6 +71,13 @@ export function residualOf(state: Sitting, round: number, ruling: Ruling): Resid
   };
 }
 
-export function finalized(residual: Residual, probability: number, text: string): MortalityEvent {
-  return { type: 'report.finalized', data: { verdict: residual.verdict, probability, text, rounds: residual.round } };
+/** Doctors of sound organs outvote the one whose organ fails, so a critical value rules out the lowest band. */
+function finalVerdict({ panelVersion, evidence, bands }: Sitting, verdict: string): string {
+  const isRuledOut = panelVersion > 1 && rankOf(bands, verdict) === 0 && evidence.bedside!.critical.length > 0;
+  return isRuledOut ? bands[1]!.name : verdict;
+}
+
+export function finalized(state: Sitting, residual: Residual, probability: number, text: string): MortalityEvent {
+  const verdict = finalVerdict(state, residual.verdict);
+  return { type: 'report.finalized', data: { verdict, probability, text, rounds: residual.round } };
 }

@@ -1,19 +1,27 @@
 import type { VNode } from 'preact';
 import { findVariable } from '#ehr/catalogue';
-import { plural } from '../../format';
+import { plural, sentenceCase } from '../../format';
 import { Card } from '../../ui/elements';
 import { NotYet } from '../../ui/states';
 import { Citations, type CitingProps, CitingText } from './citations';
 import { Remarks } from './panel';
-import { isInsufficient } from './state';
+import { isInsufficient, type ServedState } from './state';
 
 const labels = (names: readonly string[]): string => names.map((name) => findVariable(name)?.label ?? name).join(', ');
 
+/** The rules' leader reports nothing but the votes, which the panel's card has already, so only its verdict is told. */
+function leadersText(state: ServedState): string | undefined {
+  const { residuals, report, panel } = state;
+  const last = residuals.at(-1);
+  if (panel !== 'rules') return last?.report ?? report?.text;
+  if (isInsufficient(state)) return 'It gives no verdict on insufficient data.';
+  if (!last || !report?.verdict || report.verdict === last.verdict) return last?.report.split(/(?<=\.) /)[0];
+  return `${sentenceCase(report.verdict)} risk: a critical value rules out the lowest band, which the votes gave.`;
+}
+
 export function ReportCard({ state, warnings, onCite }: CitingProps & { warnings: readonly string[] }): VNode {
   const { residuals, report, evidence, opinions } = state;
-  // The rules' leader reports nothing but the votes.
-  const isWithheld = isInsufficient(state) && state.panel === 'rules';
-  const text = isWithheld ? 'It gives no verdict on insufficient data.' : (residuals.at(-1)?.report ?? report?.text);
+  const text = leadersText(state);
   const cited = new Set(opinions.flatMap(({ citations }) => citations));
   const sources = [...new Set(state.retrievals.flatMap(({ passages }) => passages.map(({ id }) => id)))].filter((id) =>
     cited.has(id),

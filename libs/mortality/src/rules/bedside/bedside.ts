@@ -6,7 +6,7 @@ import { breachesOf, breachSchema } from './critical';
 import type { Limits } from './limits';
 import { presentHour, readingAt, readingsOf, type Readings, type WindowedCase } from './readings';
 import { doubtSchema, doubtsOf, reliabilityOf, reliabilitySchema } from './reliability';
-import { overFio2, sofaAt, sofaSchema, drugPoints } from './sofa';
+import { gasStands, overFio2, sofaAt, sofaSchema, drugPoints } from './sofa';
 import { DIALYSIS, isOn, isVentilated, supportAt, supportSchema, type Support } from './support';
 import { urineRates } from './urine';
 
@@ -54,7 +54,8 @@ function concernsOf(
   within: number,
 ): string[] {
   const gcs = readingAt(readings.get('gcs_total'), hour, within);
-  const ratio = readingAt(overFio2(readings.get('pao2'), readings), hour, within);
+  const gas = readingAt(overFio2(readings.get('pao2'), readings), hour, Infinity);
+  const ratio = gas && (hour - gas.hour <= within || gasStands(readings, gas.hour, hour - within)) && gas;
   const volumes = readings.get('urine_output');
   const urine = readingAt(volumes, hour, within) && urineRates(volumes!)(ANURIA_HOURS);
   const dialysed = profile.chronicDialysis || isOn(readings, DIALYSIS, hour);

@@ -35,6 +35,13 @@ export function overFio2(series: readonly Reading[] | undefined, readings: Readi
   });
 }
 
+/** An old gas still describes a patient who needs as much oxygen as then, by a setting that is still fresh. */
+export function gasStands(readings: Readings, takenAt: number, freshFrom: number): boolean {
+  const settings = readings.get('fio2')!;
+  const [then, now] = [settings.findLast(({ hour }) => hour <= takenAt + 0.01)!, settings.at(-1)!];
+  return now.value >= then.value && now.hour >= freshFrom;
+}
+
 /**
  * The score names neither vasopressin nor phenylephrine, so the vasopressors count by their sum as norepinephrine. A
  * drug at an unknown rate gets the fewest points that it could have.

@@ -1,8 +1,8 @@
-import { referenceRange } from '#ehr/pure';
+import { referenceRange, type ReferenceRange } from '#ehr/pure';
 import { TESTING, type Counted, type ExpertsResult } from '#experts/pure';
-import { isFurther, recentOf, type Reading } from '../bedside/readings';
+import { asShown, extremeOf, isFurther, recentOf, type Reading } from '../bedside/readings';
 import { courseText, readingText } from '../course-wording';
-import type { Course } from '../events';
+import { MARKED, type Course } from '../events';
 import { median } from '../numbers';
 import { quantityText } from '../wording';
 import { furthestOf, type Window } from './course';
@@ -13,15 +13,19 @@ const EXTREMES = { low: 'lowest', high: 'highest' };
 interface Attributed {
   readonly measure: Measure;
   readonly series: readonly Reading[];
+  readonly course: Course;
   readonly counted: Counted;
-  readonly isNormal: (reading: Reading) => boolean;
+  /** Undefined where the measure has no reference range. */
+  readonly range?: ReferenceRange;
+  /** As charted, with a monitor's lone readings. */
+  readonly charted: readonly Reading[];
 }
 
-function raisedBy({ measure, series, counted: { side, summary }, isNormal }: Attributed): string {
+function raisedBy({ measure, series, charted, range, counted: { side, summary } }: Attributed): string {
   const { displayUnit: unit } = measure;
+  const isNormal = ({ value }: Reading): boolean => !isFurther(side, value, range?.[side] ?? value);
   const [first, last] = [series[0]!, series.at(-1)!];
   const furthest = furthestOf(measure, series, side) ?? last;
-  const level = (reading: Reading): string => (isNormal(reading) ? `normal, but towards the ${side} side` : side);
   const usual = { hour: last.hour, value: median(series.map(({ value }) => value)) };
   if (summary === 'first' && !isNormal(first)) return `${side} at first, ${readingText(first, unit)}`;
   if (summary === 'latest' && !isNormal(last)) return `${side} lately, ${readingText(last, unit)}`;
@@ -31,13 +35,26 @@ function raisedBy({ measure, series, counted: { side, summary }, isNormal }: Att
   if (summary === 'worsening' && isFurther(side, last.value, first.value)) {
     return `its ${side === 'low' ? 'fall' : 'rise'} from ${readingText(first, unit)} to ${readingText(last)}`;
   }
-  return `${level(furthest)}, at its ${EXTREMES[side]} ${readingText(furthest, unit)}`;
+  const lone = isNormal(furthest) && isMonitored(measure) && extremeOf(charted, side);
+  if (lone && !isNormal(lone)) return `a lone ${side} reading, ${readingText(asShown(lone), unit)}`;
+  const level = isNormal(furthest) ? `${range ? 'normal, but ' : ''}towards the ${side} side` : side;
+  return `${level}, at its ${EXTREMES[side]} ${readingText(furthest, unit)}`;
 }
 
-function loweredBy({ measure, series, counted: { side }, isNormal }: Attributed): string {
-  const furthest = furthestOf(measure, series, side) ?? series.at(-1)!;
-  const level = isNormal(furthest) ? `never ${side}` : `less ${side}, or for less long, than in a typical stay`;
-  return `${level} (${EXTREMES[side]} ${readingText(furthest, measure.displayUnit)})`;
+/** A value that was abnormal, on either side, must not read as good news. */
+function loweredBy({ measure, series, course, range, counted: { side, summary } }: Attributed): string {
+  const { first, worst, last, unit } = course;
+  if (!worst) {
+    const [low, high] = (['low', 'high'] as const).map((end) => (furthestOf(measure, series, end) ?? last).value);
+    const span = quantityText(low!, '') === quantityText(high!, '') ? '' : `${quantityText(low!, '')} to `;
+    const standing = series.length > 1 ? 'normal throughout, ' : 'normal, ';
+    return `${range ? standing : ''}${span}${quantityText(high!, unit)}`;
+  }
+  if (summary === 'worsening' && isFurther(side, first.value, last.value) && isFurther(side, worst.value, last.value)) {
+    return `its ${side === 'low' ? 'rise' : 'fall'} from ${readingText(first, unit)} to ${readingText(last)}`;
+  }
+  const abnormal = `abnormal (${readingText(worst, unit)}), but the models make little of it`;
+  return worst.grade >= MARKED ? `${abnormal}; take no comfort from that` : abnormal;
 }
 
 /**
@@ -52,7 +69,10 @@ export function countedTexts(
   return (variable, contribution) => {
     if (variable === TESTING) return 'this follows how worried the staff were, and not what the tests found';
     const course = courses.find((each) => each.variable === variable);
-    if (!course) return undefined;
+    if (!course)
+      return variable === 'urine_output' && window.readings.has(variable)
+        ? 'what was charted, which is too little for a course'
+        : undefined;
     const [measure, series] = window.measures.find(([{ name }]) => name === variable)!;
     const counted = result.counted?.[variable];
     if (!counted) {
@@ -67,8 +87,7 @@ export function countedTexts(
       const lately = furthestOf(measure, isMonitored(measure) ? recentOf(series) : [course.last], danger.side);
       return `dangerously ${danger.side}, ${readingText(lately ?? course.last, course.unit)}`;
     }
-    const edge = referenceRange(measure, window.profile.sex)?.[counted.side];
-    const isNormal = ({ value }: Reading): boolean => edge === undefined || !isFurther(counted.side, value, edge);
-    return (contribution > 0 ? raisedBy : loweredBy)({ measure, series, counted, isNormal });
+    const [range, charted] = [referenceRange(measure, window.profile.sex), window.readings.get(variable) ?? series];
+    return (contribution > 0 ? raisedBy : loweredBy)({ measure, series, course, counted, range, charted });
   };
 }

@@ -1,6 +1,6 @@
 import { referenceRange, runningFlagOf } from '#ehr/pure';
 import { asShown, recentOf, type Reading } from '../bedside/readings';
-import { drugPoints } from '../bedside/sofa';
+import { drugPoints, gasStands } from '../bedside/sofa';
 import { drugsAt, isOn, isVentilated, VENTILATION } from '../bedside/support';
 import { quantityText } from '../wording';
 import { isVerbalUntestable } from './chart';
@@ -68,7 +68,10 @@ function measuredFinding(window: Window, measure: Measure, series: readonly Read
   const last = series.at(-1)!;
   const reading = standingOf(window, measure, series);
   // A test stands until the next. A ventilator setting from yesterday says nothing of today.
-  const lasts = kind === 'lab' || kind === 'body' || (name === 'pf_ratio' && !isWeanedSince(window, last.hour));
+  const lasts =
+    kind === 'lab' ||
+    kind === 'body' ||
+    (name === 'pf_ratio' && gasStands(window.readings, last.hour, window.hour - window.settings.staleHours));
   const stale = !lasts && window.hour - last.hour > window.settings.staleHours;
   const met = stale ? undefined : criterionMet(window, measure, reading);
   const judgement = judged(reading.value, referenceRange(measure, window.profile.sex), met, stale);
@@ -77,13 +80,6 @@ function measuredFinding(window: Window, measure: Measure, series: readonly Read
     deviates: isContinuous(window.catalogue, name) && deviatesFromOwnMedian(series.map(({ value }) => value)),
     trend: trendOf(measure, series),
   };
-}
-
-/** An old gas still describes a patient who needs as much oxygen as then. */
-function isWeanedSince({ readings, hour, settings }: Window, then: number): boolean {
-  const settingsOfOxygen = readings.get('fio2')!;
-  const [before, now] = [settingsOfOxygen.findLast((fio2) => fio2.hour <= then + 0.01)!, settingsOfOxygen.at(-1)!];
-  return now.value < before.value || hour - now.hour > settings.staleHours;
 }
 
 function supportFindings(window: Window): Unnumbered[] {

@@ -31,12 +31,16 @@ describe('what leads', () => {
     ['lethal-k', 'Potassium 9 mmol/L at hour 47', 'potassium 9', 'metabolic'],
     ['lethal-spo2', 'Oxygen saturation 55% at hour 48', 'oxygen saturation 55', 'respiratory'],
     ['lethal-hr', 'Heart rate 25/min at hour 48', 'heart rate 25', 'hemodynamic'],
-  ])('in %s is the critical value, and its doctor does not vote low', async (name, line, short, department) => {
-    const { report, row, doctor, state } = await run(name);
-    expect(report.split('\n')[0]).toContain(`Critical now: ${line}`);
-    expect(row.headline).toBe(`critical: ${short}; low`);
-    expect([state.prediction?.urgency, doctor(department).vote]).toEqual(['now', 'medium']);
-  });
+  ])(
+    'in %s is the critical value, and neither its doctor nor the panel says low',
+    async (name, line, short, department) => {
+      const { report, row, doctor, state } = await run(name);
+      expect(report.split('\n')[0]).toContain(`Critical now: ${line}`);
+      expect(row.headline).toBe(`critical: ${short}; low; the panel says medium`);
+      expect(report).toContain('Panel (rules): medium risk, because of a critical value.');
+      expect([state.prediction?.urgency, doctor(department).vote]).toEqual(['now', 'medium']);
+    },
+  );
 
   it('is known although the panel failed', async () => {
     const { state, usage, row } = await run('lethal-k', {
@@ -151,7 +155,11 @@ describe('an attribution', () => {
     ['normal-sodium', 'sodium', 0.3, 'high', 'latest', 'Sodium: normal, but towards the high side, at its highest 141'],
     ['creat-steady', 'hematocrit', 0.3, 'low', 'worsening', 'Hematocrit: its fall from 45% at hour 1 to 22 at hour 47'],
     ['lactate-clearing', 'lactate', 0.3, 'high', 'worst', 'Lactate: high, at its highest 14 mmol/L at hour 1'],
-    ['well', 'lactate', -0.3, 'high', 'worst', 'Lactate: never high (highest 1.2 mmol/L at hour 1)'],
+    ['well', 'lactate', -0.3, 'high', 'worst', 'Lactate: normal throughout, 1.2 mmol/L'],
+    ['creat-steady', 'hematocrit', -0.3, 'high', 'worst', 'Hematocrit: abnormal (22% at hour 47), but the models make little of it; take no'],
+    ['esrd', 'creatinine', -0.3, 'high', 'worsening', 'Creatinine: its fall from 9 mg/dL at hour 1 to 6 at hour 47'],
+    ['map-artefact', 'mean_bp', 0.3, 'low', 'worst', 'Mean arterial pressure: a lone low reading, 5 mmHg at hour 47.5'],
+    ['urine-gap', 'urine_output', -0.3, 'low', 'worst', 'Urine output: what was charted, which is too little'],
   ])('in %s names what counted of %s', async (name, variable, contribution, side, summary, words) => {
     const { report } = await attributed(name, { [variable]: contribution, testing: 0.2 }, { counted: { [variable]: { side, summary } } });
     expect(report).toContain(words);
@@ -240,6 +248,11 @@ describe('the course', () => {
     ['anuria-14h-no-weight', 'renal', 'acute kidney injury'],
   ])('of %s gives %s the finding %s', async (name, department, mechanism) => {
     expect((await run(name)).doctor(department).mechanisms).toContain(mechanism);
+  });
+
+  it('lets an old gas stand while the oxygen is as high', async () => {
+    const { report } = await run('fio2-1-old-gas');
+    expect(report).toMatch(/^Needs attention soon: Severe hypoxaemia: PaO2\/FiO2 60 at hour 24/);
   });
 
   it('tells a department with nothing measured from one with nothing wrong', async () => {

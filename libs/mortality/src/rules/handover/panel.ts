@@ -91,9 +91,14 @@ function safeguardsOf(state: Sitting): string[] {
   ].filter((line) => line !== false);
 }
 
+/** The last round's verdict did not stand, because of a critical value. */
+const isOverruled = ({ report, residuals }: Sitting): boolean =>
+  report !== undefined && report.verdict !== residuals.at(-1)?.verdict;
+
 function voiceOf(state: Sitting, opinion: Opinion, hidesVotes: boolean): Voice {
   const { title } = seatOf(state, opinion);
-  const dissents = !hidesVotes && dissentOf(state).includes(opinion);
+  const differs = !hidesVotes && dissentOf(state).includes(opinion);
+  const dissents = differs && !isOverruled(state);
   const own = state.opinions.filter(({ seat }) => seat === opinion.seat);
   const votes = own.map(({ vote }) => vote);
   const cited = readChart(state) ? own.flatMap(({ citations }) => citations) : opinion.citations;
@@ -105,7 +110,7 @@ function voiceOf(state: Sitting, opinion: Opinion, hidesVotes: boolean): Voice {
       ? title
       : `${title}: ${path} (${CONFIDENCE[opinion.confidence - 1]})${dissents ? ', dissents' : ''}${hasLeft ? ', then abstained' : ''}`,
     dissents,
-    isNotable: dissents || readChart(state),
+    isNotable: differs || readChart(state),
     reason: readChart(state) ? readingOf(state, opinion) : inWords(state, opinion.reason),
     sources: passages.filter(({ id }) => cited.includes(id)).map((passage) => passage.title),
   };
@@ -132,10 +137,13 @@ export function panelAccountOf(state: Sitting, outcome?: Outcome): PanelAccount 
   // What a doctor said before it abstained is not lost.
   const gone = abstainers(state).flatMap((each) => state.opinions.findLast(({ seat }) => seat === each.seat) ?? []);
   const heard = [...new Set([...lastOpinions(state), ...gone])];
+  const verdict = report?.verdict ?? last.verdict;
+  const standing = isOverruled(state) ? 'because of a critical value' : `${last.consensus} consensus`;
   return {
-    heading: `Panel (${panel})${hidesVotes ? '' : `: ${last.verdict} risk, ${last.consensus} consensus`}`,
+    heading: `Panel (${panel})${hidesVotes ? '' : `: ${verdict} risk, ${standing}`}`,
     summary: [
       !hidesVotes && (last.stop ? `After ${when}, ${ENDINGS[last.stop]}.` : `Still deliberating, after ${when}.`),
+      !hidesVotes && isOverruled(state) && 'The leader chose the lowest band, which a critical value rules out.',
       pinned.models
         ? `Leader: ${inWords(state, last.report)}`
         : "These doctors are fixed rules that start from the experts' risks. Their votes are no second opinion.",
@@ -143,7 +151,7 @@ export function panelAccountOf(state: Sitting, outcome?: Outcome): PanelAccount 
     ].filter((line) => line !== false),
     cautions: [
       ...(readChart(state) ? safeguardsOf(state) : []),
-      outcome?.discordant && !hidesVotes && `The panel disagrees with the risk's band: its verdict is ${last.verdict}.`,
+      outcome?.discordant && !hidesVotes && `The panel disagrees with the risk's band: its verdict is ${verdict}.`,
       unowned.length > 0 && `Severe, and owned by no seated department: ${unowned.join('; ')}.`,
     ].filter((line) => typeof line === 'string'),
     // The first panel's reasons quote the experts' risks.

@@ -50,10 +50,11 @@ function sourceText({ evidence, assignment, panel }: Assessed, { risk, riskSourc
     return `The number comes from the experts alone: the panel ${assignment?.seats.length ? 'did not influence it' : 'was not convened'}.`;
   }
   const points = rounded(Math.abs(risk - evidence.expertsRisk) * 100, 1);
+  const from = percent(evidence.expertsRisk) === percent(risk) ? '' : `, from ${percent(evidence.expertsRisk)}`;
   const moved =
     points === 0
       ? 'moved it by less than 0.1 points'
-      : `${risk > evidence.expertsRisk ? 'raised' : 'lowered'} it by ${points} points, from ${percent(evidence.expertsRisk)}`;
+      : `${risk > evidence.expertsRisk ? 'raised' : 'lowered'} it by ${points} points${from}`;
   return `The number comes from the experts. The panel's report ${moved}.`;
 }
 

@@ -117,7 +117,7 @@ function leaderStep(state: Sitting, round: number, models: ModelsPin): Mortality
       const residual = residualOf(state, round, { verdict, report, ...(action && { anotherRound: action === 'yes' }) });
       const computed = { type: 'residual.computed', data: residual } as const;
       if (!residual.stop || isPaper(settings)) return [computed];
-      return [computed, finalized(residual, pooledProbability(opinionsOf(state, round)), report)];
+      return [computed, finalized(state, residual, pooledProbability(opinionsOf(state, round)), report)];
     },
   });
 }
@@ -135,7 +135,7 @@ export function modelPanel(models: ModelsPin): Panel {
         models,
         messages: () => finalProbabilityMessages(state, last),
         schema: probabilitySchema,
-        decide: ({ probability }) => [finalized(last, probability, last.report)],
+        decide: ({ probability }) => [finalized(state, last, probability, last.report)],
       }),
   };
 }

@@ -55,7 +55,7 @@ export const rulesPanel: Panel = {
       if (!residual.stop) return [computed];
       const full = state.pinned.settings.deliberation === 'full';
       const text = full ? residual.report : compactReportOf(state, opinions, residual);
-      return [computed, finalized(residual, pooledProbability(opinions), text)];
+      return [computed, finalized(state, residual, pooledProbability(opinions), text)];
     },
   }),
 };

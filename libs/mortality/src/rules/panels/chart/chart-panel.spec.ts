@@ -132,6 +132,10 @@ describe('a number in a text', () => {
     'A lactate above 2 has a mortality of 40%.',
     'Lactate fell over 40 hours.',
     '1. A 12-lead ECG. 2. Vitamin B12 and PaO2.',
+    'Potassium is nine, and lactate was fourteen at hour eight, then two point four.',
+    'Potassium is one of two problems, and lactate rose over three readings.',
+    'Keep MAP above 65 mmHg, and aim for an SpO2 of 94-98%.',
+    'Potassium 9 (normal range 3.5-5.0), with a GCS below 10.',
   ])('is supported in "%s"', (text) => {
     expect(check(text)).toMatchObject({ text, unsupported: [] });
   });
@@ -153,6 +157,18 @@ describe('a number in a text', () => {
     expect(withoutUnsupported(check(text).text)).not.toContain(/[\d.,]*\d(?=\D*$)/.exec(quote)![0]);
   });
 
+  it.each([
+    ['The lactate is nine point nine.', 'lactate is nine point nine'],
+    ['It is ninety-five percent fatal.', 'It is ninety-five percent fatal'],
+    ['A SOFA score of nineteen.', 'SOFA score of nineteen'],
+    ['Heart rate one hundred and forty.', 'Heart rate one hundred and forty'],
+    ['Keep MAP above 35.', 'MAP above 35'],
+    ['MAP is below 65.', 'MAP is below 65'],
+  ])('is unsupported in "%s", and is kept from colleagues', (text, quote) => {
+    expect(check(text).unsupported).toEqual([quote]);
+    expect(check(withoutUnsupported(check(text).text)).unsupported).toEqual([]);
+  });
+
   it('may be a time to wait, in advice only', () => {
     const text = 'Repeat the potassium in 37 minutes.';
     expect([check(text, true).unsupported, check(text).unsupported]).toEqual([[], ['potassium in 37']]);
@@ -163,7 +179,11 @@ describe('a number in a text', () => {
   });
 
   it('only ever gains a mark', () => {
-    const word = fc.constantFrom(...'lactate 9.9 14 % at hour , . 1,200 risk ( ) / - K'.split(' '), ' ', ' ');
+    const word = fc.constantFrom(
+      ...'lactate 9.9 14 % at hour , . 1,200 risk ( ) / - K nine point'.split(' '),
+      ' ',
+      ' ',
+    );
     fc.assert(
       fc.property(fc.array(word), (words) => {
         const text = words.join('').replace(/ +/g, ' ').trim();
@@ -223,6 +243,7 @@ it('marks the id of a finding that the writer was not shown', async () => {
 it('cannot talk a critical value away', async () => {
   const { report, state } = await sit(() => ({ report: 'The potassium is an artefact.' }));
   expect(state.prediction).toMatchObject({ urgency: 'now', critical: [{ variable: 'potassium', value: 9 }] });
+  expect(state.prediction).toMatchObject({ panelVerdict: 'medium', discordant: true });
   expect(report).toMatch(
     /^Critical now: Potassium 9[^]*artefact.\nWhatever the panel says, this is critical: potassium 9/,
   );

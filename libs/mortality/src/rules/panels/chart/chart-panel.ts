@@ -136,7 +136,9 @@ function leaderStep(state: ChartSitting, round: number, models: ModelsPin): Mort
     const isSpent = !counted.stop && !affordsRound(state, round + 1);
     const residual: Residual = { ...counted, ...more, ...(isSpent && { stop: 'token budget' }) };
     const computed = { type: 'residual.computed', data: residual } as const;
-    return residual.stop ? [computed, finalized(residual, pooledProbability(opinions), ruling.report)] : [computed];
+    return residual.stop
+      ? [computed, finalized(state, residual, pooledProbability(opinions), ruling.report)]
+      : [computed];
   };
 
   return checkedStep<HandoverAnswer>(state, models, {

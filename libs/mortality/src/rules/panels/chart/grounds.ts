@@ -1,9 +1,10 @@
 import { WINDOW_HOURS } from '#ehr/pure';
-import type { Reading } from '../../bedside/readings';
+import { isFurther, type Reading } from '../../bedside/readings';
 import { findMeasure } from '../../evidence/measures';
 import { isInsufficient, type Assessed } from '../../state';
 import { claimsIn, type Claim } from './claims';
 import { AGE, SOFA } from './names';
+import { thresholdsOf } from './thresholds';
 
 /** What one call showed the model. */
 export interface Shown {
@@ -78,18 +79,24 @@ function risksOf(state: Assessed): number[] {
 export function groundsIn(state: Assessed, shown: Shown): (claim: Claim) => boolean {
   const { catalogue } = state.pinned;
   const [all, prose] = [claimsIn(shown.text, catalogue), claimsIn(shown.prose, catalogue)];
-  const { critical, unconfirmed } = state.evidence.bedside;
   const inPercent = (subject: string): boolean =>
     subject === 'fio2' || findMeasure(catalogue, subject)?.displayUnit === '%';
   const repeats = (claim: Claim, others: readonly Claim[]): boolean =>
     others.some(({ value }) => value === claim.value);
 
-  const isValueOf = (claim: Claim, subject: string): boolean =>
-    valuesOf(state, subject).some((value) => isNear(claim, value)) ||
-    (claim.isOutOf && FULL_SCORES[subject] === claim.value) ||
-    (claim.isBound &&
-      (repeats(claim, prose) ||
-        [...critical, ...unconfirmed].some(({ variable, limit }) => variable === subject && limit === claim.value)));
+  const isValueOf = (claim: Claim, subject: string): boolean => {
+    const { value, beyond, isTarget, isOutOf } = claim;
+    const scale = ALSO_TIMES[subject] ?? 1;
+    return (
+      valuesOf(state, subject).some((measured) => isNear(claim, measured)) ||
+      (isOutOf && FULL_SCORES[subject] === value) ||
+      ((beyond !== undefined || isTarget) && repeats(claim, prose)) ||
+      // A known threshold may be aimed at. To say that the patient has passed it, a reading must have.
+      ((isTarget ||
+        (beyond !== undefined && readingsOf(state, subject).some((it) => isFurther(beyond, it.value, value)))) &&
+        thresholdsOf(state, subject).some((threshold) => value === threshold || value === threshold * scale))
+    );
+  };
 
   const isRisk = (claim: Claim): boolean =>
     risksOf(state).some((risk) => isNear(claim, risk)) ||

@@ -5,11 +5,13 @@ import { clipped, sentencesOf } from '../../wording';
 import { LABEL, type LabelledPassage } from '../citations';
 import { claimsIn, type Claim } from './claims';
 import { groundsIn, type Shown } from './grounds';
+import { SPELLED } from './spelled';
 
 /** It follows the number. */
 export const UNSUPPORTED = '[unsupported]';
 /** It takes the place of the id. */
 export const UNSUPPORTED_CITATION = '[unsupported citation]';
+const MARKED_NUMBER = new RegExp(`(?:[\\d.,]*\\d|${SPELLED})(?: ?%| per ?cent)? (?=\\[unsupported\\])`, 'gi');
 const RISK_WITHHELD = '[A sentence on the risk is withheld.]';
 
 /** What one call showed the model, with what it may cite. */
@@ -30,7 +32,7 @@ interface CheckedText {
 
 /** A colleague who read the number would repeat it, and would then have been shown it. */
 export function withoutUnsupported(text: string): string {
-  return text.replace(/[\d.,]*\d(?: ?%| per ?cent)? (?=\[unsupported\])/gi, '');
+  return text.replace(MARKED_NUMBER, '');
 }
 
 function withoutRisk({ bands }: Assessed, text: string): string {
@@ -42,7 +44,7 @@ function withoutRisk({ bands }: Assessed, text: string): string {
     .join(' ');
 }
 
-/** Checks each text of one answer. In advice, a time to wait says nothing of the patient, and needs no support. */
+/** Checks each text of one answer. In advice, a time to wait needs no support, and a bound is a target. */
 export function textCheck(state: Assessed, sources: Sources): (text: string, isAdvice?: boolean) => CheckedText {
   const { catalogue } = state.pinned;
   const isGrounded = groundsIn(state, sources);
@@ -62,7 +64,9 @@ export function textCheck(state: Assessed, sources: Sources): (text: string, isA
   return (written, isAdvice = false) => {
     const line = clipped(written);
     const needsSupport = ({ kind }: Claim): boolean => !isAdvice || kind !== 'interval';
-    const claims = claimsIn(line, catalogue).filter((claim) => needsSupport(claim) && !isGrounded(claim));
+    const claims = claimsIn(line, catalogue)
+      .map((claim) => (isAdvice && claim.beyond ? { ...claim, isTarget: true } : claim))
+      .filter((claim) => needsSupport(claim) && !isGrounded(claim));
     const cuts = [0, ...claims.map(({ end }) => end)];
     const marked = cuts.map((from, index) => line.slice(from, cuts[index + 1])).join(` ${UNSUPPORTED}`);
     const labels = line.match(LABEL)?.map((label) => label.toUpperCase()) ?? [];
