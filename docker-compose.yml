@@ -134,6 +134,16 @@ services:
     <<: *service
     command: [serve, board, --port, '8080']
 
+  mllp:
+    <<: *service
+    profiles: [mllp]
+    command: [serve, mllp, --port, '8080']
+    environment:
+      <<: *environment
+      CONSILIUM_MLLP_HOST: 0.0.0.0
+      CONSILIUM_MLLP_PORT: '2575'
+    ports: ['127.0.0.1:2575:2575']
+
   postgres:
     image: postgres:17
     command: [postgres, -c, max_connections=200]

@@ -208,6 +208,104 @@ tests:
         eval_time: 5m
         exp_alerts: []
 
+  - name: ConsiliumMllpRefusing fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_mllp_messages_total{outcome="refused"}'
+        values: 0 0 1x20
+    alert_rule_test:
+      - alertname: ConsiliumMllpRefusing
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: warning, outcome: refused }
+            exp_annotations:
+              summary: 'Messages over MLLP are refused.'
+              action: "Read the cause in the sender's copy of the acknowledgment, or for failed ones in the service's log."
+
+  - name: ConsiliumMllpRefusing stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_mllp_messages_total{outcome="not_icu"}'
+        values: 0+5x20
+    alert_rule_test:
+      - alertname: ConsiliumMllpRefusing
+        eval_time: 5m
+        exp_alerts: []
+
+  - name: ConsiliumMllpTurningAway fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_mllp_dropped_connections_total{reason="tls"}'
+        values: 0+1x20
+    alert_rule_test:
+      - alertname: ConsiliumMllpTurningAway
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, reason: tls }
+            exp_annotations:
+              summary: 'MLLP connections keep being closed: tls.'
+              action: "The service's log names the sender. Check its certificate and framing, and mllp.maxConnections."
+
+  - name: ConsiliumMllpTurningAway stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_mllp_dropped_connections_total{reason="tls"}'
+        values: 0 0 1x20
+    alert_rule_test:
+      - alertname: ConsiliumMllpTurningAway
+        eval_time: 15m
+        exp_alerts: []
+
+  - name: ConsiliumMllpFindsNoIcu fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_mllp_messages_total{outcome="not_icu"}'
+        values: 0+5x60
+    alert_rule_test:
+      - alertname: ConsiliumMllpFindsNoIcu
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: 'Messages come over MLLP, and none is for an ICU.'
+              action: 'Look for an ICU among the wards of consilium_mllp_passed_over_total, and list it under icu in the mapping.'
+
+  - name: ConsiliumMllpFindsNoIcu stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_mllp_messages_total{outcome="not_icu"}'
+        values: 0+5x60
+      - series: 'consilium_mllp_messages_total{outcome="stored"}'
+        values: 0+1x60
+    alert_rule_test:
+      - alertname: ConsiliumMllpFindsNoIcu
+        eval_time: 45m
+        exp_alerts: []
+
+  - name: ConsiliumSchemaRegistryDown fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_schema_registry_requests_total{outcome="failed"}'
+        values: 1+4x20
+    alert_rule_test:
+      - alertname: ConsiliumSchemaRegistryDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: 'The Schema Registry cannot be used, and messages wait for it.'
+              action: 'Run `consilium check`. The messages are safe on their topic.'
+
+  - name: ConsiliumSchemaRegistryDown stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_schema_registry_requests_total{outcome="failed"}'
+        values: 1 3 3x20
+    alert_rule_test:
+      - alertname: ConsiliumSchemaRegistryDown
+        eval_time: 10m
+        exp_alerts: []
+
   - name: ConsiliumModelOutage fires
     interval: 1m
     input_series:

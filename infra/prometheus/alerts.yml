@@ -82,6 +82,44 @@ groups:
           summary: 'Messages from {{ $labels.topic }} were set aside.'
           action: 'Read their causes with `consilium dead-letter list`, mend the producer, and send them again.'
 
+  - name: consilium-inbound
+    rules:
+      - alert: ConsiliumMllpRefusing
+        expr: |
+          sum by (outcome) (increase(consilium_mllp_messages_total{outcome=~"refused|failed"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'Messages over MLLP are {{ $labels.outcome }}.'
+          action: "Read the cause in the sender's copy of the acknowledgment, or for failed ones in the service's log."
+
+      - alert: ConsiliumMllpTurningAway
+        expr: |
+          sum by (reason) (increase(consilium_mllp_dropped_connections_total{reason!="idle"}[5m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: 'MLLP connections keep being closed: {{ $labels.reason }}.'
+          action: "The service's log names the sender. Check its certificate and framing, and mllp.maxConnections."
+
+      - alert: ConsiliumMllpFindsNoIcu
+        expr: |
+          sum(increase(consilium_mllp_messages_total{outcome="not_icu"}[1h])) > 0
+          unless sum(increase(consilium_mllp_messages_total{outcome="stored"}[1h])) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: 'Messages come over MLLP, and none is for an ICU.'
+          action: 'Look for an ICU among the wards of consilium_mllp_passed_over_total, and list it under icu in the mapping.'
+
+      - alert: ConsiliumSchemaRegistryDown
+        expr: |
+          sum(increase(consilium_schema_registry_requests_total{outcome="failed"}[3m])) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'The Schema Registry cannot be used, and messages wait for it.'
+          action: 'Run `consilium check`. The messages are safe on their topic.'
+
   - name: consilium-models
     rules:
       - alert: ConsiliumModelOutage

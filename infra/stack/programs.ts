@@ -82,6 +82,11 @@ export function javaHome(): Promise<string> {
   );
 }
 
+/** The MLLP client of Python's package `hl7`. */
+export function mllpSend(): Promise<string> {
+  return findOrInstall('mllp_send', { debian: 'python3-hl7' });
+}
+
 export async function postgresFolder(): Promise<string> {
   const find = (): string | undefined => {
     const folders = childrenOf('/usr/lib/postgresql').map((version) => join(version, 'bin'));

@@ -7,10 +7,11 @@ import { attributions } from './attributions';
 import { embedded } from './embedded';
 import { engines } from './engines';
 import { formatFigure, type Row } from './figures';
+import { mllp } from './mllp';
 import { latency, replicas, slots } from './model-bound';
 import { scale } from './scale';
 
-const ROWS: Record<string, Row> = { embedded, attributions, slots, engines, latency, replicas, scale };
+const ROWS: Record<string, Row> = { embedded, attributions, slots, engines, latency, replicas, mllp, scale };
 const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions'];
 
 const { values, positionals } = parseArgs({

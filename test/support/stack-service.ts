@@ -32,6 +32,11 @@ export class Service {
     return /http:\S+/.exec(this.output)?.[0] ?? '';
   }
 
+  /** The port of a connection that it runs, such as `mllp`. */
+  portOf(connection: string): number {
+    return Number(new RegExp(`${connection} listens on \\S+:(\\d+)`).exec(this.output)?.[1]);
+  }
+
   async probe(path: '/healthz' | '/readyz'): Promise<{ status: number; problems: string[] }> {
     const response = await fetch(this.url + path);
     return { status: response.status, problems: ((await response.json()) as any).problems };

@@ -1,16 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
-import { createSecureContext } from 'node:tls';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { fastify, type FastifyContextConfig, type FastifyInstance } from 'fastify';
 import { messageOf, UsageError } from '#engine';
 import type { Platform } from '#platform';
+import { isLoopback, readTls, type Tls } from '#platform/listening';
 import { telemetry } from '#platform/monitoring/telemetry';
 import type { GatewaySettings } from '#platform/settings/gateway';
 import { AccessGuard } from './access/access-guard';
-import { isLoopback, localUrl } from './access/hosts';
+import { localUrl } from './access/hosts';
 import { RefusalLog, REFUSALS } from './access/refusal-log';
 import { openKeys } from './access/shared-keys';
 import { SignOn } from './access/sign-on';
@@ -49,7 +48,7 @@ export async function startGateway(platform: Platform, { health }: { health: Hea
   const { gateway: settings, dataDir } = platform.settings;
   const { host, port } = settings;
   const guard = new AccessGuard(settings, await openKeys(platform), SignOn.of(platform.settings.oidc));
-  const https = readTls(settings);
+  const https = readTls('gateway', settings);
   const { logger } = await platform.use(telemetry);
   const problems = new ProblemFilter(logger, settings.maxBodyBytes);
   const server = createServer(settings, https, guard, problems);
@@ -99,11 +98,6 @@ export async function startGateway(platform: Platform, { health }: { health: Hea
   };
 }
 
-interface Tls {
-  readonly cert: Buffer;
-  readonly key: Buffer;
-}
-
 function createServer(
   settings: GatewaySettings,
   https: Tls | undefined,
@@ -148,17 +142,4 @@ function logRefusals(server: FastifyInstance, guard: AccessGuard, refusals: Refu
     const reference = (params as { id?: string } | null)?.id;
     await refusals.add({ caller, status, method, route: routeOptions.url, reference });
   });
-}
-
-function readTls({ tlsCert, tlsKey }: GatewaySettings): Tls | undefined {
-  if (tlsCert === undefined && tlsKey === undefined) return undefined;
-  if (tlsCert === undefined || tlsKey === undefined)
-    throw new UsageError('HTTPS needs both gateway.tlsCert and gateway.tlsKey.');
-  try {
-    const tls = { cert: readFileSync(tlsCert), key: readFileSync(tlsKey) };
-    createSecureContext(tls);
-    return tls;
-  } catch (error) {
-    throw new UsageError(`gateway.tlsCert and gateway.tlsKey cannot be used: ${messageOf(error)}`);
-  }
 }

@@ -1,8 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
-import { dataOf, headerOf, type Delivery } from '#bus';
+import { headerOf, type Delivery } from '#bus';
 import { ConflictError, ErasedError, InputError, UsageError } from '#engine';
 import { Platform } from '#platform';
+import { inputOf } from '#platform/bus/input';
 import { CASES, WORKFLOW_HEADER } from '#platform/bus/layout';
 import { IntakeThrottle } from './intake-throttle';
 
@@ -19,7 +20,9 @@ export class CasesController {
     const workflow = headerOf(delivery, WORKFLOW_HEADER) || this.platform.workflows.defaultName;
     const registration = this.platform.workflows.get(workflow);
     if (!registration.readMessage) throw new InputError(`the ${workflow} workflow takes no messages`);
-    const inputs = await registration.readMessage(dataOf(delivery), this.platform, { sentAt: delivery.sentAt });
+    const message = await inputOf(this.platform, delivery);
+    if (!message) return;
+    const inputs = await registration.readMessage(message, this.platform, { sentAt: delivery.sentAt });
 
     // A message may hold several cases, and one that is refused does not keep the others out.
     let refusal: Error | undefined;

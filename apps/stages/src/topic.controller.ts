@@ -1,8 +1,9 @@
 import { Controller, type Type } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
-import { dataOf, type Delivery } from '#bus';
+import type { Delivery } from '#bus';
 import { ErasedError } from '#engine';
 import type { DeliberatingHost, InputTopic } from '#platform';
+import { inputOf } from '#platform/bus/input';
 
 /** Hands a workflow the messages of a topic that it declares. */
 export function topicController(topic: InputTopic, host: DeliberatingHost): Type {
@@ -11,7 +12,8 @@ export function topicController(topic: InputTopic, host: DeliberatingHost): Type
     @EventPattern([topic.name])
     async receive(@Payload() delivery: Delivery): Promise<void> {
       try {
-        await topic.accept(host, dataOf(delivery), { sentAt: delivery.sentAt });
+        const input = await inputOf(host, delivery);
+        if (input) await topic.accept(host, input, { sentAt: delivery.sentAt });
       } catch (error) {
         // A dead letter would be one more copy of what was erased.
         if (!(error instanceof ErasedError)) throw error;

@@ -76,7 +76,7 @@ const structuredEventSchema = z.object({ data: z.unknown().optional(), data_base
 export function dataOf(message: BusMessage): Uint8Array {
   if (message.value === null) {
     throw new InputError(
-      'The message is a tombstone: it has no value. It deletes nothing here; cancel the value or erase the case instead.',
+      'The message is a tombstone: it has no value. It deletes nothing here; cancel the value or erase the case instead. From Debezium, send the delete itself (delete.tombstone.handling.mode=rewrite).',
     );
   }
   const bytes = bytesOf(message.value);

@@ -14,6 +14,7 @@ export * from './pure';
 export {
   type InputOptions,
   loadInputOptions,
+  NothingToReadError,
   readCases,
   readFiles,
   readFragments,

@@ -1,5 +1,7 @@
+import { isConnectEnvelope, payloadOf } from '#bus/connect';
 import { InputError, isRecord } from '#engine';
 import { isBenchmarkLeftover } from './formats/benchmark';
+import { readDatabaseRow } from './formats/database-rows';
 import { FhirRecords } from './formats/fhir/records';
 import { Hl7Messages } from './formats/hl7/messages';
 import { MedsEvents } from './formats/meds';
@@ -18,7 +20,7 @@ import { scoreHeader } from './formats/table-header';
 import { Tables } from './formats/tables';
 import { contentOf } from './io/content';
 import type { Document, Origin } from './io/documents';
-import type { JsonItem } from './io/json-values';
+import type { JsonItem, JsonObject } from './io/json-values';
 import { Parquet } from './io/parquet';
 import { ResearchSets } from './research-sets';
 
@@ -103,7 +105,8 @@ class Readers {
           const place = placeOf(name, item.line);
           if ('fault' in item) yield rejection(place, new InputError(item.fault));
           else {
-            for (const value of isRecord(item.value) ? unwrapCases(item.value) : [item.value].flat()) {
+            for (const stated of isRecord(item.value) ? unwrapCases(item.value) : [item.value].flat()) {
+              const value = isConnectEnvelope(stated) ? payloadOf(stated) : stated;
               if (!isRecord(value)) yield rejection(place, new InputError('Expected a JSON object'));
               else if (value.resourceType !== undefined) {
                 hasFhir = true;
@@ -115,11 +118,7 @@ class Readers {
                   new InputError(value.error),
                   typeof value.caseId === 'string' ? value.caseId : undefined,
                 );
-              } else {
-                const drafted = readNative(value, place, this.context);
-                if ('draft' in drafted && isFlatRow(value, this.context)) this.rows.add(drafted.draft, place);
-                else yield drafted;
-              }
+              } else yield* this.readObject(value, place);
             }
           }
         }
@@ -127,6 +126,16 @@ class Readers {
       isWhole = true;
     } finally {
       if (hasFhir && !isWhole) this.fhir.isDamaged = true;
+    }
+  }
+
+  /** A whole case is given at once. A row waits for the others of its case. */
+  private *readObject(value: JsonObject, place: string): Generator<Drafted> {
+    const { context } = this;
+    const rows = readDatabaseRow(value, place, context);
+    for (const drafted of rows ?? [readNative(value, place, context)]) {
+      if ('draft' in drafted && (rows || isFlatRow(value, context))) this.rows.add(drafted.draft, place);
+      else yield drafted;
     }
   }
 

@@ -1,3 +1,4 @@
+import { framingOf } from '#bus/connect';
 import { InputError, TooLargeError } from '#engine';
 import {
   type Format,
@@ -134,6 +135,7 @@ async function* casesOf(
 function messageDocuments(bytes: Uint8Array): AsyncIterable<Document> {
   if (bytes.length > LIMITS.messageBytes)
     throw new TooLargeError(`The message is larger than ${inMib(LIMITS.messageBytes)}`);
+  if (framingOf(bytes)) throw new InputError('The message is in Schema Registry framing, which only topics take');
   return documentsIn(bytes);
 }
 
@@ -169,6 +171,9 @@ export async function readFiles(files: readonly NamedFile[], options: InputOptio
   return outcomes;
 }
 
+/** A sound message, but of a kind that is not read. */
+export class NothingToReadError extends InputError {}
+
 /** Reads a message of the live feed into one piece for each stay that it speaks of. Any fault throws `InputError`. */
 export async function readFragments(bytes: Uint8Array, options: InputOptions = {}): Promise<Draft[]> {
   const drafts: Draft[] = [];
@@ -180,6 +185,7 @@ export async function readFragments(bytes: Uint8Array, options: InputOptions = {
     refuseCrowd(drafts.push(draft));
     if (endings.length > 0) options.endings?.set(draft, endings);
   }
-  if (drafts.length === 0) throw new InputError(['The message says nothing about any stay', ...notices].join('. '));
+  if (drafts.length === 0)
+    throw new NothingToReadError(['The message says nothing about any stay', ...notices].join('. '));
   return drafts;
 }

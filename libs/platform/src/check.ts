@@ -19,6 +19,7 @@ export async function checkPlatform(host: Host<WorkflowRegistration>): Promise<C
     { name: 'log', load: () => Promise.resolve({ check: checkLog }) },
     { name: 'signing key', load: () => Promise.resolve({ check: checkSigningKey }) },
     { name: 'bus', load: () => import('./bus/check.js') },
+    { name: 'Schema Registry', load: () => import('./bus/schema-registry.js') },
     ...declaredPorts(host.workflows),
     ...declaredConnections(host.workflows).filter((connection) => connection.isSet(host.settings)),
   ];

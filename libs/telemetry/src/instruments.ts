@@ -29,9 +29,10 @@ function withTimeout<Name extends string>(sampler: Sampler<Name>): () => Promise
 
 /** Makes the metrics of one registry, with bounded labels. */
 export abstract class Instruments {
-  private readonly guard = new LabelGuard();
-
-  constructor(private readonly registry: Registry) {}
+  constructor(
+    private readonly registry: Registry,
+    private readonly guard = new LabelGuard(),
+  ) {}
 
   protected counter<const Name extends string>(name: string, help: string, labelNames: readonly Name[]): Add<Name> {
     const counter = new Counter({ name, help, labelNames, registers: [this.registry] });

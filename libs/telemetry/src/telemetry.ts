@@ -1,12 +1,18 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { FlowMetrics } from './flow-metrics';
+import { InboundMetrics } from './inbound-metrics';
+import { LabelGuard } from './labels';
 import type { Logger } from './logger';
 import { ModelMetrics } from './model-metrics';
+
+/** A large hospital has hundreds of wards and clinics, and an unmapped ICU must not be counted among `other`. */
+const MOST_WARDS = 2000;
 
 /** One process's metrics and log. */
 export class Telemetry {
   readonly registry = new Registry();
   readonly flow = new FlowMetrics(this.registry);
+  readonly inbound = new InboundMetrics(this.registry, new LabelGuard(MOST_WARDS));
   readonly model = new ModelMetrics(this.registry);
   readonly contentType: string = this.registry.contentType;
 

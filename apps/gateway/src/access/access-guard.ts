@@ -1,9 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { UsageError } from '#engine';
+import { isLoopback } from '#platform/listening';
 import type { GatewaySettings } from '#platform/settings/gateway';
 import { Refusal } from '../http/problem';
 import { type Caller, type KeyStore, LOCAL_CALLER, type Role } from './api-keys';
-import { hostName, isLoopback, isOwnOrigin } from './hosts';
+import { hostName, isOwnOrigin } from './hosts';
 import { RateLimiter } from './rate-limiter';
 import type { SignOn } from './sign-on';
 

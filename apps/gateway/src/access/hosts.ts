@@ -1,11 +1,3 @@
-import { isIPv4 } from 'node:net';
-
-/** Whether a name or address, with or without an IPv6 address's brackets, means this machine alone. */
-export function isLoopback(host: string): boolean {
-  const name = host.toLowerCase().replace(/^\[(.*)\]$/, '$1');
-  return name === 'localhost' || name === '::1' || (isIPv4(name) && name.startsWith('127.'));
-}
-
 /** The name in a Host header, without its port. */
 export function hostName(header: string): string {
   return header.toLowerCase().replace(/:\d*$/, '');

@@ -1,11 +1,11 @@
 import type { JWTVerifyGetKey } from 'jose';
 import { z } from 'zod';
 import { messageOf, printable, UsageError } from '#engine';
+import { isLoopback } from '#platform/listening';
 import type { OidcSettings } from '#platform/settings/oidc';
 import { Refusal } from '../http/problem';
 import type { Caller } from './api-keys';
 import { callerOf } from './claims';
-import { isLoopback } from './hosts';
 
 const PATIENCE_MILLISECONDS = 10_000;
 /** A token with an unknown key makes the gateway ask for the provider's keys, at most this often. */

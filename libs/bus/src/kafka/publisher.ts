@@ -2,6 +2,7 @@ import type { Kafka, Message, Producer } from 'kafkajs';
 import { TooLargeError } from '#engine';
 import { bytesOf, type BusMessage } from '../bus';
 import { errorTypes, loadKafkajs } from './client';
+import { toKafkaHeaders } from './records';
 import type { Topics } from './topics';
 
 /** A record's own fields, and its share of the batch's header, rounded up. */
@@ -101,7 +102,7 @@ export class Publisher {
       messages.push({
         key: key === null ? null : bytesOf(key),
         value: value === null ? null : bytesOf(value),
-        headers,
+        headers: toKafkaHeaders(headers),
       });
       groups.set(topic, messages);
     }

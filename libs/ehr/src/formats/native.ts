@@ -72,6 +72,15 @@ export function isFlatRow(value: JsonObject, context: ReadContext): boolean {
   return known.observations === undefined && known.variable !== undefined;
 }
 
+/** A table's row with a time, and a column for each variable. */
+export function isWideRow(value: JsonObject, context: ReadContext): boolean {
+  if ('observations' in value) return false;
+  const { known, others } = keyed(value, context);
+  const isTimed = (known.time ?? known.hour ?? known.minute) !== undefined;
+  const isMeasured = ([name]: [string, unknown]): boolean => typeof context.vocabulary.find(name) === 'object';
+  return isTimed && (known.observations ?? known.variable ?? known.profile) === undefined && others.some(isMeasured);
+}
+
 /** Reads Consilium's own JSON: a whole case, a fragment of one, or the output of `inspect`. */
 export function readNative(value: JsonObject, place: string, context: ReadContext): Drafted {
   const { known, others } = keyed(value, context);
@@ -193,7 +202,8 @@ function readObservation(draft: Draft, object: JsonObject, where: string, contex
   if (typeof value === 'object') return void entries.push(unreadable(where, `${quote(textOf(value))} is not a value`));
 
   const shared: Draft['entries'][number] = when;
-  if (known.id !== undefined) shared.id = clip(textOf(known.id), 200);
+  const id = known.result_id ?? known.id;
+  if (id !== undefined) shared.id = clip(textOf(id), 200);
   if (known.issued !== undefined) shared.issued = parseTime(textOf(known.issued), where, conventions)?.moment.ms;
   const stated = { name, term: vocabulary.find(name), where, ...valuesOf(object, known), ...circumstancesOf(cell) };
   addObservation(entries, stated, shared, conventions);

@@ -18,6 +18,7 @@ const NAMES = {
   value:
     'result, result value, numeric value, valuenum, reading, value as number, numeric result, text value, value text, rate, dose',
   unit: 'units, uom, valueuom, unit of measure, rateuom, rate unit, rate units, dose unit, dose units',
+  result_id: '',
   source: '',
   specimen: 'specimen type, sample type, fluid, material',
   status: 'result status, status description, mar action',
@@ -31,6 +32,7 @@ const NAMES = {
     'creatinine baseline, baseline creat, baseline cr, baseline creatinine mg dl, baseline creatinine umol l, baseline creatinine µmol l',
   chronic_dialysis: 'maintenance dialysis, dialysis dependent, long term dialysis',
   admitted_at: 'admitted, intime, icu admission, icu admission time, admission time, admission date, admission',
+  discharged: '',
 } as const;
 
 export type Field = keyof typeof NAMES;

@@ -1,4 +1,5 @@
 import { z, type ZodType } from 'zod';
+import { schemaRegistrySettingsSchema } from '#bus/schema-registry/settings';
 import { kafkaSettingsSchema } from '#bus/settings';
 import { knowledgeSettingsSchema } from '#knowledge/pure';
 import { llmSettingsSchema } from '#llm/pure';
@@ -28,6 +29,7 @@ export const platformSettingsSchema = z.strictObject({
   audit: auditSettingsSchema.prefault({}),
   gateway: gatewaySettingsSchema.prefault({}),
   kafka: kafkaSettingsSchema.prefault({}),
+  schemaRegistry: schemaRegistrySettingsSchema.prefault({}),
   knowledge: knowledgeSettingsSchema.prefault({}),
   llm: llmSettingsSchema.prefault({}),
   oidc: oidcSettingsSchema.prefault({}),

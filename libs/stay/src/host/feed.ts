@@ -18,6 +18,9 @@ export interface AcceptedStay {
   readonly warnings: readonly string[];
 }
 
+/** What is to be kept of a draft, given the stay that it would join. */
+type Screen = (draft: Draft, stay: Draft | undefined) => Draft | undefined;
+
 /** A stay as it will be once it has its part of a message. */
 interface Delivery extends KnownStay {
   readonly drafts: readonly Draft[];
@@ -30,14 +33,19 @@ interface Delivery extends KnownStay {
 export async function acceptFragment(
   host: DeliberatingHost,
   bytes: Uint8Array,
-  { sentAt }: { readonly sentAt?: Date } = {},
+  { sentAt, screen = (draft) => draft }: { readonly sentAt?: Date; readonly screen?: Screen } = {},
 ): Promise<{ stays: AcceptedStay[] }> {
   const accepted = new Map<string, AcceptedStay>();
   const erasures: ErasedError[] = [];
   const endings = new Map<Draft, readonly Ending[]>();
+  const keep: Screen = (draft, stay) => {
+    const part = screen(draft, stay);
+    if (part && endings.has(draft)) endings.set(part, endings.get(draft)!);
+    return part;
+  };
   // What meets a stay that another message has just opened for someone else is routed again.
   for (let waiting = await readFragments(bytes, { ...(await host.use(inputs)), endings }); waiting.length > 0;) {
-    const deliveries = await address(host, waiting);
+    const deliveries = await address(host, waiting, keep);
     await recordFeedEndings(host, endings, deliveries, sentAt);
     waiting = [];
     for (const delivery of deliveries) {
@@ -57,11 +65,13 @@ export async function acceptFragment(
 }
 
 /** Works out where each draft goes, and tries it there, before anything is written. */
-async function address(host: DeliberatingHost, drafts: readonly Draft[]): Promise<Delivery[]> {
+async function address(host: DeliberatingHost, drafts: readonly Draft[], screen: Screen): Promise<Delivery[]> {
   const streams = await findStreams(host, [...new Set(drafts.flatMap(aliasesToAsk))]);
   const stays = new Map<string, Delivery>(streams.map(knownAs).map((it) => [it.header.caseId, { ...it, drafts: [] }]));
-  for (const draft of drafts) {
-    for (const caseId of route(draft, [...stays.values()])) {
+  for (const stated of drafts) {
+    for (const caseId of route(stated, [...stays.values()])) {
+      const draft = screen(stated, stays.get(caseId)?.header);
+      if (!draft) continue;
       const known = stays.get(caseId) ?? { record: EMPTY_RECORD, drafts: [] };
       const fragment = asFragment(known.record, draft, 0);
       const record = fragment ? withFragment(known.record, fragment, CASE_RULES) : known.record;

@@ -3,6 +3,7 @@ import { EXPERTS_PORT } from '#mortality/host/registration';
 import type { WorkflowRegistration } from '#platform';
 import { optionsSchema, resultOf, VERSIONS, type AnyStay, type StayInput, type StayOptions } from '../rules';
 import { hasEnded, patientOf } from '../rules/versions';
+import { MLLP, MLLP_SETTINGS } from './mllp/declaration';
 import { stayReport } from './report';
 
 export const OBSERVATIONS_TOPIC = 'observations';
@@ -10,7 +11,8 @@ export const OBSERVATIONS_TOPIC = 'observations';
 export const registration: WorkflowRegistration<AnyStay, StayOptions, StayInput> = {
   versions: VERSIONS,
   optionsSchema,
-  sections: [INPUT_SETTINGS],
+  sections: [INPUT_SETTINGS, MLLP_SETTINGS],
+  connections: [MLLP],
   ports: [EXPERTS_PORT, { name: 'stay', kinds: ['stay'], load: () => import('./port.js') }],
   topics: [
     { name: OBSERVATIONS_TOPIC, accept: async (...message) => (await import('./feed.js')).acceptFragment(...message) },

@@ -1,0 +1,2 @@
+columns: { nr: result_id, fall: case_id, analyt: variable, wert: value, stunde: hour }
+variables: { LAC: lactate, KAL: potassium }

@@ -1,0 +1,99 @@
+import { NothingToReadError } from '#ehr';
+import type { Draft } from '#ehr/pure';
+import { ErasedError, InputError, messageOf } from '#engine';
+import { retryThroughOutage, type DeliberatingHost } from '#platform';
+import type { Telemetry } from '#telemetry';
+import { acceptFragment } from '../feed';
+import { acknowledgment, codesFor, type Failure } from './acknowledgments';
+import type { MllpSettings } from './declaration';
+import type { Frame } from './frames';
+import { icuPartOf } from './icu-screen';
+import type { Reply } from './listener';
+import { MessageHeader } from './message-header';
+
+const OUTCOMES = ['stored', 'not_icu', 'not_read', 'erased', 'refused', 'failed'] as const;
+type Outcome = (typeof OUTCOMES)[number];
+
+class Refusal extends InputError {
+  constructor(
+    readonly condition: Failure['condition'],
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Whatever does not look like a ward's code may be text from a shifted field, such as a name. */
+const wardLabel = (ward?: string): string =>
+  ward === undefined ? '(none)' : /^[\p{L}\p{N} _./-]{1,24}$/u.test(ward) ? ward : '(unreadable)';
+
+/** Takes each frame to the live feed, and words the answer. */
+export class Receiver {
+  constructor(
+    private readonly host: DeliberatingHost,
+    private readonly settings: MllpSettings,
+    private readonly monitor: Pick<Telemetry, 'logger' | 'flow' | 'inbound'>,
+  ) {
+    // An alert sees the first of a kind only if the counter was there before it.
+    for (const outcome of OUTCOMES) monitor.inbound.mllpMessages({ outcome }, 0);
+  }
+
+  async receive(frame: Frame): Promise<Reply> {
+    const found = MessageHeader.of(frame.bytes);
+    const header = found ?? MessageHeader.BLANK;
+    let failure: Failure | undefined;
+    try {
+      if (!found) throw new Refusal(100, 'The frame does not begin with an MSH segment. Send one message to a frame');
+      const store = (): Promise<Outcome> => this.store(header, frame);
+      // A sender that will not hear of a failure would never send the message again.
+      const wouldHear = codesFor(header, { isPassing: true }).length > 0;
+      this.monitor.inbound.mllpMessages({
+        outcome: await (wouldHear ? store() : retryThroughOutage(this.host, store)),
+      });
+    } catch (error) {
+      failure = this.failureOf(error);
+    }
+    return {
+      messages: codesFor(header, failure).map((code) => acknowledgment(header, code, failure)),
+      // What the sender has written since must not overtake this message.
+      hangsUp: failure?.isPassing ?? false,
+    };
+  }
+
+  private async store(header: MessageHeader, { bytes, isCut }: Frame): Promise<Outcome> {
+    if (isCut) throw new InputError(`The message is larger than ${this.settings.maxFrameBytes} bytes`);
+    if (bytes.includes(`\rMSH${header.separator}`) || bytes.includes(`\nMSH${header.separator}`))
+      throw new Refusal(100, 'The frame holds several messages. Send one message to a frame');
+
+    const passedOver = new Set<string>();
+    const screen = (draft: Draft, stay?: Draft): Draft | undefined => {
+      if (draft.patientId === undefined) throw new Refusal(101, 'The message names no patient in PID-3');
+      const part = this.settings.wards === 'all' ? draft : icuPartOf(draft, stay);
+      if (!part) passedOver.add(wardLabel(draft.ward));
+      return part;
+    };
+    try {
+      const { stays } = await acceptFragment(this.host, header.toUtf8(bytes), { screen });
+      for (const ward of passedOver) this.monitor.inbound.mllpPassedOver({ ward });
+      return stays.length > 0 ? 'stored' : 'not_icu';
+    } catch (error) {
+      if (error instanceof ErasedError) return 'erased';
+      if (!(error instanceof NothingToReadError)) throw error;
+      if (/^[TDNV]/i.test(header.field(11))) throw new Refusal(202, 'Only production messages are taken (MSH-11)');
+      return 'not_read';
+    }
+  }
+
+  private failureOf(error: unknown): Failure {
+    const { logger, flow, inbound } = this.monitor;
+    if (error instanceof InputError) {
+      inbound.mllpMessages({ outcome: 'refused' });
+      flow.rejected({ source: 'mllp' });
+      // The cause may quote the message, so it goes to the sender and not to the log.
+      return { isPassing: false, condition: error instanceof Refusal ? error.condition : 207, cause: messageOf(error) };
+    }
+    inbound.mllpMessages({ outcome: 'failed' });
+    logger.error({ err: error }, 'An MLLP message could not be stored');
+    return { isPassing: true, condition: 207, cause: 'The message could not be stored. Send it again later' };
+  }
+}
