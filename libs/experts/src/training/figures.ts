@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { auprc, auroc, bootstrap, brier, calibrationError, mean, minPrecisionRecall } from '#evaluation/pure';
+import { auprc, auroc, bootstrap, brier, calibrationError, calibrationOf, mean, minPrecisionRecall, type Bounded } from '#evaluation/pure';
 import { readJson } from '../bundle/json-file';
 import { formatVersionSchema } from '../bundle/manifest';
 import { rounded } from '../maths';
@@ -10,6 +10,8 @@ export const FIGURES_FILE = 'figures.json';
 /** Null where it is undefined, as AUROC is for stays without a death. */
 const figure = z.number().nullable();
 const interval = z.tuple([figure, figure]);
+/** A figure, then the ends of its 95% interval. */
+const bounded = z.tuple([figure, figure, figure]);
 const count = z.object({ stays: z.number(), deaths: z.number() });
 
 const scoreSchema = count.extend({
@@ -22,6 +24,8 @@ const scoreSchema = count.extend({
   meanRisk: figure,
   /** 95% bootstrap intervals. */
   intervals: z.object({ auroc: interval, auprc: interval }).optional(),
+  /** Calibration in the large, and the calibration slope. */
+  line: z.object({ intercept: bounded, slope: bounded }).optional(),
 });
 
 const measurementSchema = z.object({
@@ -122,5 +126,11 @@ export function scoreWithIntervals(name: string, died: readonly boolean[], risks
     const { low, high } = bootstrap([...died.keys()], ofRows, { resamples: RESAMPLES });
     return [figureOf(low), figureOf(high)];
   };
-  return { ...scoreOf(name, died, risks), intervals: { auroc: intervalOf(auroc), auprc: intervalOf(auprc) } };
+  const { intercept, slope } = calibrationOf(risks.map((risk, row) => ({ risk, died: died[row]!, patient: `${row}` })));
+  const kept = ({ value, low, high }: Bounded): z.infer<typeof bounded> => [figureOf(value), figureOf(low), figureOf(high)];
+  return {
+    ...scoreOf(name, died, risks),
+    intervals: { auroc: intervalOf(auroc), auprc: intervalOf(auprc) },
+    line: { intercept: kept(intercept), slope: kept(slope) },
+  };
 }

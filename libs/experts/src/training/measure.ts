@@ -68,7 +68,7 @@ export async function measure(
   }
   const subgroups = Object.entries(SUBGROUPS).map(([name, holds]) => {
     const pick = <Item>(items: readonly Item[]): Item[] => items.filter((_, row) => holds(charts[row]!.profile));
-    return scoreOf(name, pick(died), blended(pick(risks)));
+    return scoreWithIntervals(name, pick(died), blended(pick(risks)));
   });
   const own = (expert: number): number[] => risks.map(({ experts }) => experts[expert]!);
   return {

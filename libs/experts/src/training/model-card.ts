@@ -1,12 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findVariable } from '#ehr/pure';
+import { sum, wilson } from '#evaluation/pure';
 import type { Bundle } from '../bundle/bundle';
 import { writeJson } from '../bundle/json-file';
 import type { BundleSummary } from '../pure';
 import { type Figures, FIGURES_FILE, type Habit, type Measurement, type Score } from './figures';
 import { code, codes, fixed, percent, signed, table, whole } from './markdown';
 import { sanitySection } from './sanity-card';
+import { tripodSection } from './tripod-card';
 
 export const CARD_FILE = 'MODEL_CARD.md';
 
@@ -33,8 +35,47 @@ function scoreTable(title: string, scores: readonly Score[]): string {
   );
 }
 
+function calibrationTable(scores: readonly Score[]): string {
+  const ranged = ([value = null, ...ends]: readonly (number | null)[]): string =>
+    value === null ? 'n/a' : `${fixed(value, 2)} (${ends.map((end) => fixed(end, 2)).join(' to ')})`;
+  const hasLines = scores.some(({ line }) => line);
+  return table(
+    ['calibration', 'deaths', 'observed over expected', ...(hasLines ? ['intercept', 'slope'] : [])],
+    scores.map(({ name, stays, deaths, meanRisk, line }) => {
+      const { low, high } = wilson(deaths, stays);
+      const ratio = meanRisk ? [deaths / stays, low, high].map((share) => share / meanRisk) : [];
+      return [name, whole(deaths), ...[ratio, ...(line ? [line.intercept, line.slope] : [])].map(ranged)];
+    }),
+  );
+}
+
 function measurementTables({ models, scenarios, subgroups }: Measurement): string[] {
-  return [scoreTable('model', models), scoreTable('given only', scenarios), scoreTable('subgroup', subgroups)];
+  return [
+    scoreTable('model', models),
+    scoreTable('given only', scenarios),
+    scoreTable('subgroup', subgroups),
+    calibrationTable([...models.slice(-1), ...subgroups]),
+  ];
+}
+
+/** With what follows from flagging each band and those above it. */
+function bandTable(bands: BundleSummary['bands']): string {
+  const staysFrom = (rank: number): number => sum(bands.slice(rank).map(({ stays }) => stays));
+  const deathsFrom = (rank: number): number =>
+    sum(bands.slice(rank).map(({ stays, observedMortality }) => stays * (observedMortality ?? 0)));
+  const share = (part: number, all: number): string => percent(all > 0 ? part / all : null);
+  return table(
+    ['band', 'risk from', 'stays', 'died', 'flagged from here up', 'sensitivity', 'positive predictive value'],
+    bands.map((band, rank) => [
+      band.name,
+      percent(band.from),
+      whole(band.stays),
+      percent(band.observedMortality),
+      share(staysFrom(rank), staysFrom(0)),
+      share(deathsFrom(rank), deathsFrom(0)),
+      share(deathsFrom(rank), staysFrom(rank)),
+    ]),
+  );
 }
 
 function dataSection({ summary, manifest }: Bundle, figures: Figures): string[] {
@@ -72,16 +113,13 @@ function dataSection({ summary, manifest }: Bundle, figures: Figures): string[] 
 function figuresSection({ bands, observed }: BundleSummary, { test, outOfFold, folds }: Figures): string[] {
   return [
     '## Figures',
-    'Brackets hold 95% bootstrap intervals. Calibration error is the mean gap between risk and outcome over ten ' +
-      'bins of equal width. The tables of shorter stays and of subgroups are for the experts-only head.',
+    'Brackets hold 95% intervals, which take stays as independent. Calibration error is the mean gap between risk and ' +
+      'outcome over ten bins of equal width. The tables of shorter stays and of subgroups are for the experts-only head.',
     ...(test ? ['### On the test part', ...measurementTables(test)] : []),
     `### Out of fold (${folds} folds)`,
     'Each stay is scored by experts that did not see it. The calibration was fitted on these same predictions.',
     ...measurementTables(outOfFold),
-    table(
-      ['band', 'risk from', 'stays', 'died'],
-      bands.map((band) => [band.name, percent(band.from), whole(band.stays), percent(band.observedMortality)]),
-    ),
+    bandTable(bands),
     observed
       ? table(
           ['risk from', 'to', 'stays', 'died'],
@@ -159,14 +197,15 @@ function limitsSection({ parts, wholeStays }: Figures): string[] {
   return ['## Limits', limits.flatMap((limit) => (limit ? `- ${limit}` : [])).join('\n')];
 }
 
-/** Writes the figures, and the model card that is made of them. */
-export async function writeCard(bundle: Bundle, figures: Figures): Promise<void> {
-  const { folder, summary, manifest } = bundle;
+export function cardText(bundle: Bundle, figures: Figures): string {
+  const { summary, manifest } = bundle;
   const blocks = [
     `# Model card: ${summary.name.replace(/\s+/g, ' ')}`,
     `Bundle ${code(summary.id)}. \`consilium train\` wrote this card.`,
     '## Intended use',
-    'It estimates the risk that an adult in intensive care dies in hospital, from the first 48 hours of the stay. ' +
+    'It estimates the risk that an adult in intensive care dies in hospital, from 48 hours of the chart, for ICU ' +
+      'clinicians and those who audit their care. It learnt from the first 48 hours of stays, and every figure here ' +
+      'is for those: `consilium eval --by-hour` measures it on later windows. ' +
       'It is decision support for research and audit. It is not a medical device, and no ground for limiting care.',
     ...dataSection(bundle, figures),
     ...figuresSection(summary, figures),
@@ -174,7 +213,13 @@ export async function writeCard(bundle: Bundle, figures: Figures): Promise<void>
     ...headSection(summary, figures),
     ...habitSection(figures),
     ...limitsSection(figures),
+    ...tripodSection(summary, figures),
   ];
-  await writeJson(join(folder, FIGURES_FILE), figures);
-  await writeFile(join(folder, CARD_FILE), `${blocks.filter(Boolean).join('\n\n')}\n`);
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Writes the figures, and the model card that is made of them. */
+export async function writeCard(bundle: Bundle, figures: Figures): Promise<void> {
+  await writeJson(join(bundle.folder, FIGURES_FILE), figures);
+  await writeFile(join(bundle.folder, CARD_FILE), cardText(bundle, figures));
 }
