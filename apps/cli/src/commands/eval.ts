@@ -28,6 +28,7 @@ interface EvalFlags extends SettingsFlags, CohortFlags, InputFlags, RecordedFlag
   readonly byHour?: readonly number[];
   readonly thresholds?: readonly number[];
   readonly out?: string;
+  readonly seismometer?: string;
   readonly resamples: number;
   readonly seed: number;
   readonly examples?: string;
@@ -81,6 +82,7 @@ export function register(program: Command): void {
       numbersUpTo(1, 'risks above 0 and under 1'),
     )
     .option('--out <dir>', 'where evaluation.json and evaluation.html go (default: evaluations/ in the data folder)')
+    .option('--seismometer <dir>', "also write the first arm's scores and outcomes there, for Epic's seismometer")
     .option('--resamples <n>', 'bootstrap resamples; the paper uses 100', positiveInteger, 1000)
     .option('--seed <n>', "the bootstrap's seed", positiveInteger, 42)
     .option('--examples <path>', 'training stays for the few-shot preset to show')
@@ -153,6 +155,7 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
   const choices = [flags.allStays, input.atHour, flags.byHour].filter((choice) => choice !== undefined);
   const folder = digestOf([paths, flags.labels, flags.split, arms, ...choices]).slice(0, 12);
   const destination = await evaluation.prepareDestination(flags.out ?? join(dataDir, 'evaluations', folder));
+  if (flags.seismometer) await evaluation.prepareFolder(flags.seismometer);
 
   const runs: ArmRun[] = [];
   for (const arm of arms) {
@@ -178,6 +181,13 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
   await show(result, flags.format);
   await evaluation.writeEvaluation(result, destination);
   warn(`Wrote ${destination.json} and ${destination.html}`);
+  if (flags.seismometer) {
+    const { bundle } = runs[0]!.pins;
+    const thresholds = flags.thresholds ?? bundle.bands.slice(1).map(({ from }) => from);
+    const model = { name: `Consilium, bundle ${bundle.id}`, thresholds };
+    await evaluation.writeSeismometer(flags.seismometer, evaluation.scoredStays(runs[0]!), model);
+    warn(`Wrote seismometer's files to ${flags.seismometer}`);
+  }
   if (faults.size > 0) process.exitCode = 1;
 }
 

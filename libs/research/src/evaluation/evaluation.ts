@@ -83,13 +83,8 @@ function staysOf(run: ArmRun, cases: readonly ScoredCase[], riskOf: RiskOf = ({ 
   });
 }
 
-/** A row for each stay at each of the hours that were asked for. */
-export function hourlyStays(run: ArmRun): (ScoredStay & { readonly hour: number; readonly caseId: string })[] {
-  return (run.hours ?? []).flatMap(({ hour, cases }) => {
-    const ordered = byCaseId(cases);
-    return staysOf(run, ordered).map((stay, index) => ({ ...stay, hour, caseId: ordered[index]!.caseId }));
-  });
-}
+/** The risks that users get, as the statistics take them. */
+export const scoredStays = (run: ArmRun, cases = run.cases): ScoredStay[] => staysOf(run, byCaseId(cases));
 
 /** So that the intervals do not depend on the order of the files. */
 const byCaseId = (cases: readonly ScoredCase[]): ScoredCase[] =>
@@ -186,6 +181,7 @@ function evaluateArm(run: ArmRun, options: BootstrapOptions, thresholds?: readon
       return { name: title, ...performanceOf(rows, options), curves: curvesOf(outcomesOf(members), risks) };
     });
   const stays = staysOf(run, cases);
+  const hourly = (run.hours ?? []).flatMap(({ hour, cases }) => scoredStays(run, cases).map((stay) => ({ ...stay, hour })));
   const expertsOnly = staysOf(run, cases, ({ expertsRisk }) => expertsRisk);
   return {
     name,
@@ -195,7 +191,7 @@ function evaluateArm(run: ArmRun, options: BootstrapOptions, thresholds?: readon
     predictors,
     ...(counts.fused > 0 && { reportAdds: paired(stays, expertsOnly, options) }),
     ...committeeReport(stays, thresholds ?? usualThresholds(pins.bundle.bands), options),
-    byHour: performanceByHour(hourlyStays(run), options),
+    byHour: performanceByHour(hourly, options),
     meanRounds: mean(cases.flatMap(({ convened, rounds }) => (convened ? (rounds ?? []) : []))),
     tokens: tokenUseOf(cases),
     warnings: warningsOf(run, counts),

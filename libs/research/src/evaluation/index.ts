@@ -1,6 +1,7 @@
 export { outsidePart, planArm, refuseUnfusedAblations, runArm, type Arm, type ArmRun } from './arm';
 export { chooseExamples } from './cohort';
-export { evaluate, type Evaluation } from './evaluation';
+export { evaluate, scoredStays, type Evaluation } from './evaluation';
 export { sectionsPage } from './html-page';
+export { writeSeismometer } from './seismometer';
 export { terminalSections } from './tables';
-export { prepareDestination, writeEvaluation } from './write';
+export { prepareDestination, prepareFolder, writeEvaluation, writeReport } from './write';
