@@ -1,11 +1,10 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digestOf } from '#engine';
 import { methodNote } from '#evaluation/pure';
 import { evaluateRecorded, recordedSections } from '#outcome/host/evaluation';
 import { readRecorded } from '#outcome/host/recorded';
 import type { SettingsFlags } from '#platform';
-import { prepareDestination, sectionsPage } from '#research/evaluation/index';
+import { prepareDestination, sectionsPage, writeReport } from '#research/evaluation/index';
 import { actor, print, printJson, warn, withPlatform, type Format } from './common';
 import { selectionOf, type RecordedFlags } from './recorded-options';
 import { printSections } from './section-printer';
@@ -46,7 +45,6 @@ export async function evaluateServed(flags: Flags): Promise<void> {
     sections,
     evaluation.warnings,
   );
-  await writeFile(destination.json, `${JSON.stringify(evaluation)}\n`);
-  await writeFile(destination.html, page);
+  await writeReport(evaluation, page, destination);
   warn(`Wrote ${destination.json} and ${destination.html}`);
 }

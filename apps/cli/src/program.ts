@@ -4,6 +4,7 @@ import { packageFile } from '#platform/package-files';
 import * as accesses from './commands/accesses';
 import * as answer from './commands/answer';
 import * as archive from './commands/archive';
+import * as backtest from './commands/backtest';
 import * as check from './commands/check';
 import * as checkpoint from './commands/checkpoint';
 import * as corpus from './commands/corpus';
@@ -37,7 +38,7 @@ const GROUPS: Record<string, readonly { register(program: Command): void }[]> = 
   'Deliberate:': [run, inspect, diagnose, answer, retry],
   'Stream:': [serve, submit, deadLetter],
   'Read and audit:': [list, show, replay, verify, fork, diff, exportCommand, review, erase, hold, accesses, archive],
-  'Measure and train:': [outcomes, evalCommand, train],
+  'Measure and train:': [outcomes, evalCommand, backtest, train],
   'Set up:': [check, corpus, graph, keys, signingKey, checkpoint, migrate, topics],
 };
 

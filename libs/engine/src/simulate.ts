@@ -4,7 +4,7 @@ import { serializeEvent, type SerializedEvent } from './change';
 import { openDeliberation } from './deliberation';
 import { drive, type Journal } from './drive';
 import type { Failure, NewEvent, Opening, Pinned, Pins } from './events';
-import { performWith } from './perform';
+import { performWith, type OutcomeSource } from './perform';
 import type { Port } from './ports';
 import type { UsageTotals, Workflow } from './workflow';
 
@@ -13,6 +13,8 @@ export interface Simulation<State, Event extends NewEvent, Input> {
   readonly input: Input;
   readonly pinned: Pinned;
   readonly ports?: Readonly<Record<string, Port>>;
+  /** In place of the ports. Where it gives no outcome, the simulation stops short. */
+  readonly outcomes?: OutcomeSource;
 }
 
 export interface SimulationResult<State> {
@@ -52,7 +54,7 @@ export async function simulate<State, Event extends NewEvent, Input>(
     catchUp: (deliberation) => Promise.resolve(deliberation),
   };
   const start = openDeliberation(SIMULATION_ID, workflow as Workflow, first, pinned);
-  const outcomes = performWith((kind) => ports[kind], new AbortController().signal);
+  const outcomes = simulation.outcomes ?? performWith((kind) => ports[kind], new AbortController().signal);
   const end = (await drive(start, { journal, outcomes })) ?? start;
   return {
     id: end.id,

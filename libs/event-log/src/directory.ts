@@ -149,6 +149,12 @@ export class Directory {
     return this.streams().where(`stream.id = :id AND ${CONDITIONS.wards}`, { id, wards }).getExists();
   }
 
+  /** The stream of this identity, whatever its status. */
+  async withIdentity(identity: string): Promise<string | undefined> {
+    const sql = 'SELECT stream_id AS id FROM subjects WHERE identity = $1';
+    return (await this.dataSource.query<{ id: string }[]>(sql, [identity]))[0]?.id;
+  }
+
   /** The stream of this identity, if it has completed. */
   completed(identity: string): Promise<string | undefined> {
     return this.identities.add(identity);

@@ -11,7 +11,7 @@ export type { Problem, VerifyReport } from './audit/verdict';
 export type { VerifyOptions } from './audit/verify';
 export { Deliberations, requireStorable, type ListQuery, type Moment, type Submitted } from './deliberations';
 export { defineResource, Host } from './host';
-export { packageFile, readPrompts } from './package-files';
+export { packageFile, readPrompts, readPromptsIn } from './package-files';
 export { Platform, type Product } from './platform';
 export { KNOWLEDGE_PORT, LANGUAGE_MODEL_PORT } from './ports/declarations';
 export * from './report/report';

@@ -14,9 +14,12 @@ export function packageFile(...parts: string[]): string {
   return join(packageRoot, ...parts);
 }
 
-/** A workflow's prompts, by file name without its ending. Line ends are unified, so that a checkout's do not change the pin. */
 export function readPrompts(workflow: string): Record<string, string> {
-  const folder = packageFile('prompts', workflow);
+  return readPromptsIn(packageFile('prompts', workflow));
+}
+
+/** By file name without its ending. Line ends are unified, so that a checkout's do not change the pin. */
+export function readPromptsIn(folder: string): Record<string, string> {
   const files = readdirSync(folder, { withFileTypes: true }).filter(
     (file) => file.isFile() && !file.name.startsWith('.'),
   );

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { SettingsFlags } from '#platform';
 import { actor, addFormatOption, addSettingsOptions, ID_HELP, warn, withPlatform, type Format } from '../common';
 import { printDiff } from '../diff-printer';
+import { processFlags } from '../fork-options';
 import { resultPrinter } from '../result-printer';
 
 interface ForkFlags extends SettingsFlags {
@@ -33,21 +34,15 @@ export function register(program: Command): void {
 
 async function fork(reference: string, flags: ForkFlags): Promise<void> {
   const { set = [], preset, current, bundle, format } = flags;
-  // An address or a path is also a setting of this process, whose stages will need it.
-  const ofPlatform = set.filter((assignment) => /^\s*((llm|knowledge|umls)\.|bundle\s*=)/.test(assignment));
-  await withPlatform(
-    { ...flags, set: ofPlatform, preset: undefined },
-    { stages: 'unless-streaming' },
-    async (platform) => {
-      const parent = await platform.deliberations.resolve(reference);
-      const request = { set, preset, current, currentBundle: bundle !== undefined, trusted: true };
-      const { id } = await platform.audit.fork(parent, request, actor());
-      const result = await platform.deliberations.awaitResult(id);
-      if (format === 'table') printDiff(await platform.audit.diff(parent, id, actor()));
-      else await (await resultPrinter(platform, { format })).print(result);
-      if (result.status !== 'failed') return;
-      warn(`failed: ${result.error}`);
-      process.exitCode = 1;
-    },
-  );
+  await withPlatform(processFlags(flags), { stages: 'unless-streaming' }, async (platform) => {
+    const parent = await platform.deliberations.resolve(reference);
+    const request = { set, preset, current, currentBundle: bundle !== undefined, trusted: true };
+    const { id } = await platform.audit.fork(parent, request, actor());
+    const result = await platform.deliberations.awaitResult(id);
+    if (format === 'table') printDiff(await platform.audit.diff(parent, id, actor()));
+    else await (await resultPrinter(platform, { format })).print(result);
+    if (result.status !== 'failed') return;
+    warn(`failed: ${result.error}`);
+    process.exitCode = 1;
+  });
 }

@@ -29,9 +29,13 @@ export function assertPaired(first: ArrayLike<unknown>, second: ArrayLike<unknow
   }
 }
 
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
 /** NaN for no values. */
 export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return sum(values) / values.length;
 }
 
 /** The population's, not the sample's. */

@@ -1,6 +1,16 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { auprc, auroc, bootstrap, brier, calibrationError, calibrationOf, mean, minPrecisionRecall, type Bounded } from '#evaluation/pure';
+import {
+  auprc,
+  auroc,
+  bootstrap,
+  brier,
+  calibrationError,
+  calibrationOf,
+  mean,
+  minPrecisionRecall,
+  type Bounded,
+} from '#evaluation/pure';
 import { readJson } from '../bundle/json-file';
 import { formatVersionSchema } from '../bundle/manifest';
 import { rounded } from '../maths';
@@ -127,7 +137,11 @@ export function scoreWithIntervals(name: string, died: readonly boolean[], risks
     return [figureOf(low), figureOf(high)];
   };
   const { intercept, slope } = calibrationOf(risks.map((risk, row) => ({ risk, died: died[row]!, patient: `${row}` })));
-  const kept = ({ value, low, high }: Bounded): z.infer<typeof bounded> => [figureOf(value), figureOf(low), figureOf(high)];
+  const kept = ({ value, low, high }: Bounded): z.infer<typeof bounded> => [
+    figureOf(value),
+    figureOf(low),
+    figureOf(high),
+  ];
   return {
     ...scoreOf(name, died, risks),
     intervals: { auroc: intervalOf(auroc), auprc: intervalOf(auprc) },

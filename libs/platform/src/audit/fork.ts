@@ -1,4 +1,14 @@
-import { digestOf, InputError, isRecord, mergeTrees, UsageError, type Pinned } from '#engine';
+import {
+  digestOf,
+  InputError,
+  isRecord,
+  Memo,
+  mergeTrees,
+  UsageError,
+  type Opening,
+  type Pinned,
+  type Pins,
+} from '#engine';
 import { llmSettingsSchema, type LlmSettings, type ModelsPin } from '#llm/pure';
 import type { Deliberations, Submitted } from '../deliberations';
 import type { Host } from '../host';
@@ -21,6 +31,8 @@ export interface ForkRequest {
   readonly currentBundle?: boolean;
   /** Takes today's workflow version, prompts, models, bundle and corpus. */
   readonly current?: boolean;
+  /** Texts in place of the prompts of these names. */
+  readonly prompts?: Readonly<Record<string, string>>;
   /** Only a command line may set addresses, credentials and paths. */
   readonly trusted?: boolean;
 }
@@ -37,29 +49,59 @@ const MODEL_CHOICES = new Set([
   'roles',
 ]);
 
-/** Opens a what-if copy. Whatever the request leaves alone stays as the parent pinned it, not as it is today. */
-export async function fork(host: ForkNeeds, parentId: string, request: ForkRequest): Promise<Submitted> {
-  const parent = await host.deliberations.view(parentId);
-  const { workflow, subject } = parent.opening;
-  const { forks } = host.workflows.get(workflow);
-  if (!forks) throw new InputError(`a ${workflow} stream cannot be forked: fork one of its deliberations`);
+/** One change, for any number of deliberations. Whatever it leaves alone stays as each pinned it, not as it is today. */
+export class Forks {
+  private readonly pins = new Memo<Pins>(100);
 
-  let { input } = parent.opening;
-  const { defaults, options } = presetLayers(host.workflows, request.preset, workflow);
-  const layers = [...defaults, ...options];
-  const origin = request.trusted ? '--set' : 'The change';
-  for (const assignment of (request.set ?? []).map((text) => parseAssignment(text, origin))) {
-    const altered = forks.alterInput?.(input, assignment.key, assignment.value);
-    if (altered !== undefined) input = altered;
-    else layers.push(requireAllowed(assignmentLayer(host.workflows, assignment, workflow, origin), workflow, request));
+  constructor(
+    private readonly host: ForkNeeds,
+    private readonly request: ForkRequest,
+  ) {}
+
+  /** How the parent's what-if copy would open. */
+  async openingOf(parent: DeliberationView): Promise<Opening> {
+    const { host, request } = this;
+    const { workflow, subject } = parent.opening;
+    const { forks } = host.workflows.get(workflow);
+    if (!forks) throw new InputError(`a ${workflow} stream cannot be forked: fork one of its deliberations`);
+
+    let { input } = parent.opening;
+    const { defaults, options } = presetLayers(host.workflows, request.preset, workflow);
+    const layers = [...defaults, ...options];
+    const origin = request.trusted ? '--set' : 'The change';
+    for (const assignment of (request.set ?? []).map((text) => parseAssignment(text, origin))) {
+      const altered = forks.alterInput?.(input, assignment.key, assignment.value);
+      if (altered !== undefined) input = altered;
+      else
+        layers.push(requireAllowed(assignmentLayer(host.workflows, assignment, workflow, origin), workflow, request));
+    }
+
+    const version = request.current ? host.workflows.current(workflow).version : parent.opening.version;
+    const pins = await this.pins.get(digestOf([workflow, version, parent.opening.pins]), async () =>
+      (await host.log()).artifacts.store(await repin(host, parent, layers, request, version)),
+    );
+    return { workflow, version, pins, subject, input, forkOf: parent.id };
   }
 
-  const version = request.current ? host.workflows.current(workflow).version : parent.opening.version;
-  const pins = await (await host.log()).artifacts.store(await repin(host, parent, layers, request, version));
-  const opening = { workflow, version, pins, subject, input, forkOf: parentId };
-  const { id, status } = await (await host.streams()).open(opening, digestOf(opening), { source: parentId });
-  if (status && !(await host.deliberations.retry(id))) await host.deliberations.wake(id);
-  return { id, created: status === undefined };
+  /** The fork that has this opening, if one was opened before. */
+  async find(opening: Opening): Promise<string | undefined> {
+    return (await this.host.log()).directory.withIdentity(digestOf(opening));
+  }
+
+  /** A fork that exists already is retried or woken. */
+  async open(opening: Opening): Promise<Submitted> {
+    const { deliberations } = this.host;
+    const { id, status } = await (
+      await this.host.streams()
+    ).open(opening, digestOf(opening), { source: opening.forkOf });
+    if (status && status !== 'completed' && !(await deliberations.retry(id))) await deliberations.wake(id);
+    return { id, created: status === undefined };
+  }
+}
+
+export async function fork(host: ForkNeeds, parentId: string, request: ForkRequest): Promise<Submitted> {
+  const forks = new Forks(host, request);
+  return forks.open(await forks.openingOf(await host.deliberations.view(parentId)));
 }
 
 async function repin(
@@ -69,7 +111,7 @@ async function repin(
   request: ForkRequest,
   version: number,
 ): Promise<Pinned> {
-  if (layers.length === 0 && !request.current && !request.currentBundle) return parent;
+  if (layers.length === 0 && !request.current && !request.currentBundle && !request.prompts) return parent;
   const changes = mergeTrees(layers.map(({ tree }) => tree));
   const { llm, workflows } = host.settings;
   const inherited = {
@@ -84,7 +126,7 @@ async function repin(
   const pinned = await host.withSettings(overlaySettings(host.workflows, inherited, layers), (other) => {
     const options = other.options(workflow);
     const keep = request.current ? keepNothing : keeping(parent, replaced, options);
-    return registration.pin(options, other, keep, version);
+    return registration.pin(options, other, withPrompts(keep, request), version);
   });
   if (!request.current && replaced.includes('models') && pinned.models === undefined) {
     throw new UsageError('a fork with another model needs its endpoint: set CONSILIUM_LLM_URL');
@@ -100,6 +142,13 @@ function keeping(parent: Pinned, replaced: readonly string[], options: unknown):
   ) => {
     const [before, after] = [parent.settings, options].map((each) => digestOf(basisOf?.(each as Options)));
     return before === after && !replaced.includes(name) ? (parent[name] as Value) : pinAnew();
+  };
+}
+
+function withPrompts(keep: Keep, { prompts }: ForkRequest): Keep {
+  return async (name, pinAnew, basisOf) => {
+    const kept = await keep(name, pinAnew, basisOf);
+    return name === 'prompts' && prompts ? { ...kept, ...prompts } : kept;
   };
 }
 

@@ -181,7 +181,9 @@ function evaluateArm(run: ArmRun, options: BootstrapOptions, thresholds?: readon
       return { name: title, ...performanceOf(rows, options), curves: curvesOf(outcomesOf(members), risks) };
     });
   const stays = staysOf(run, cases);
-  const hourly = (run.hours ?? []).flatMap(({ hour, cases }) => scoredStays(run, cases).map((stay) => ({ ...stay, hour })));
+  const hourly = (run.hours ?? []).flatMap(({ hour, cases }) =>
+    scoredStays(run, cases).map((stay) => ({ ...stay, hour })),
+  );
   const expertsOnly = staysOf(run, cases, ({ expertsRisk }) => expertsRisk);
   return {
     name,

@@ -33,7 +33,7 @@ export interface ScoredCase {
 
 type ChatRecord = EffectRecord & { readonly request: ChatRequest; readonly result: ChatResult };
 
-function chatsOf(events: readonly RecordedEvent[]): ChatRecord[] {
+export function chatsOf(events: readonly RecordedEvent[]): ChatRecord[] {
   return events
     .filter(({ type }) => type === EFFECT_RECORDED)
     .map(({ data }) => data as EffectRecord)
