@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { buildCase } from '#ehr';
 import { CASE_RULES } from '#ehr/pure';
-import { attachFault } from '#engine';
+import { attachFault, UsageError } from '#engine';
 import type { Platform } from '#platform';
 import { telemetry } from '#platform/monitoring/telemetry';
 import { loadSettings } from '#product';
@@ -121,8 +121,8 @@ it("keeps only the ICU's part of a whole hospital's feed, and counts the rest by
     message('ADT^A02', 11, { ...at('d', 'K3'), from: 'SICU' }),
     // It tells of a death in PID-30, which is kept although its value is not.
     message('ADT^A03', 12, at('d', 'K3'), obx('8867-4^^LN', 60, { 14: hl7At(12) })).replace(
-      '|F\r',
-      `|F${'|'.repeat(22)}Y\r`,
+      /PID.*/,
+      `$&${'|'.repeat(12)}Y`,
     ),
   ];
   for (const text of course) expect(await send(text)).toBe('AA');
@@ -160,6 +160,18 @@ it('says AR when it cannot commit, and lets nothing overtake that message', asyn
   own.socket.write(Buffer.concat([3, 4].map((hour) => frame(pulse(hour, 99, at('a', 'MICU'))))));
   expect([codeOf(await own.answer()), await own.answer()]).toEqual(['AR', '']);
   expect(await valuesOf('a')).toEqual([80, 81]);
+});
+
+it.each([
+  ['an outage for as long as it lasts', new UsageError('the bundle is gone'), 'AR'],
+  ['a fault of its own only so often', new TypeError('a bug'), 'AE'],
+])('has a message sent again through %s', async (id, error, fifth) => {
+  const detach = attachFault('append.before', () => Promise.reject(error));
+  const codes: unknown[] = [];
+  while (codes.length < 5)
+    codes.push(codeOf(await (await MllpSender.to(running.port)).send(withId(pulse(5, 99, at('a', 'MICU')), id))));
+  detach();
+  expect(codes).toEqual(['AR', 'AR', 'AR', 'AR', fifth]);
 });
 
 it('bounds connections and idle time, and takes every ward when told to', async () => {

@@ -1,5 +1,5 @@
 import { ConflictError, TooLargeError, UsageError } from '#engine';
-import { classify } from './classify';
+import { classify } from '#platform/runtime/classify';
 import { assessHealth } from './health';
 
 const well = { log: { ping: async () => undefined }, listeners: new Map(), relayProblem: undefined, isStopping: false };

@@ -4,7 +4,7 @@ import { Instruments } from './instruments';
 export class InboundMetrics extends Instruments {
   readonly mllpMessages = this.counter(
     'consilium_mllp_messages_total',
-    'Messages over MLLP: stored, not_icu, not_read (another type), erased, refused (AE) or failed (AR).',
+    'Messages over MLLP: stored, not_icu, not_read (another type), erased, refused, or failed on this side.',
     ['outcome'],
   );
   readonly mllpPassedOver = this.counter(

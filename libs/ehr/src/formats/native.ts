@@ -74,7 +74,7 @@ export function isFlatRow(value: JsonObject, context: ReadContext): boolean {
 
 /** A table's row with a time, and a column for each variable. */
 export function isWideRow(value: JsonObject, context: ReadContext): boolean {
-  if ('observations' in value) return false;
+  if ('observations' in value || 'variable' in value) return false;
   const { known, others } = keyed(value, context);
   const isTimed = (known.time ?? known.hour ?? known.minute) !== undefined;
   const isMeasured = ([name]: [string, unknown]): boolean => typeof context.vocabulary.find(name) === 'object';

@@ -1,7 +1,9 @@
+import { LRUCache } from 'lru-cache';
 import { NothingToReadError } from '#ehr';
 import type { Draft } from '#ehr/pure';
 import { ErasedError, InputError, messageOf } from '#engine';
 import { retryThroughOutage, type DeliberatingHost } from '#platform';
+import { classify } from '#platform/runtime/classify';
 import type { Telemetry } from '#telemetry';
 import { acceptFragment } from '../feed';
 import { acknowledgment, codesFor, type Failure } from './acknowledgments';
@@ -13,6 +15,8 @@ import { MessageHeader } from './message-header';
 
 const OUTCOMES = ['stored', 'not_icu', 'not_read', 'erased', 'refused', 'failed'] as const;
 type Outcome = (typeof OUTCOMES)[number];
+
+const ATTEMPTS_AT_UNKNOWN_ERRORS = 5;
 
 class Refusal extends InputError {
   constructor(
@@ -29,6 +33,9 @@ const wardLabel = (ward?: string): string =>
 
 /** Takes each frame to the live feed, and words the answer. */
 export class Receiver {
+  /** By sender and control id. A message that always meets a fault of ours must not hold up its feed for ever. */
+  private readonly unknownErrors = new LRUCache<string, number>({ max: 1000 });
+
   constructor(
     private readonly host: DeliberatingHost,
     private readonly settings: MllpSettings,
@@ -51,7 +58,7 @@ export class Receiver {
         outcome: await (wouldHear ? store() : retryThroughOutage(this.host, store)),
       });
     } catch (error) {
-      failure = this.failureOf(error);
+      failure = this.failureOf(error, header);
     }
     return {
       messages: codesFor(header, failure).map((code) => acknowledgment(header, code, failure)),
@@ -84,9 +91,10 @@ export class Receiver {
     }
   }
 
-  private failureOf(error: unknown): Failure {
+  private failureOf(error: unknown, header: MessageHeader): Failure {
     const { logger, flow, inbound } = this.monitor;
-    if (error instanceof InputError) {
+    const kind = classify(error);
+    if (kind === 'refused') {
       inbound.mllpMessages({ outcome: 'refused' });
       flow.rejected({ source: 'mllp' });
       // The cause may quote the message, so it goes to the sender and not to the log.
@@ -94,6 +102,11 @@ export class Receiver {
     }
     inbound.mllpMessages({ outcome: 'failed' });
     logger.error({ err: error }, 'An MLLP message could not be stored');
-    return { isPassing: true, condition: 207, cause: 'The message could not be stored. Send it again later' };
+    const key = [3, 4, 10].map((field) => header.field(field)).join('|');
+    const attempts = kind === 'unknown' ? (this.unknownErrors.get(key) ?? 0) + 1 : 0;
+    const isPassing = attempts < ATTEMPTS_AT_UNKNOWN_ERRORS;
+    this.unknownErrors.set(key, isPassing ? attempts : 0);
+    const advice = isPassing ? 'Send it again later' : "The receiver's log says why";
+    return { isPassing, condition: 207, cause: `The message could not be stored. ${advice}` };
   }
 }
