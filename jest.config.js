@@ -27,6 +27,8 @@ const project = (displayName, testMatch, testPathIgnorePatterns = []) => ({
 
 module.exports = {
   testTimeout: 120_000,
+  // jest would leave a core free, which on two cores is half of them.
+  maxWorkers: '100%',
   workerIdleMemoryLimit: '1500MB',
   projects: [
     project('unit', ['{apps,libs,infra}/**/*.spec.ts'], ['\\.stack\\.spec\\.ts$']),

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { KEY_REFUSED, storeKey } from './api/client';
+import { KEY_REFUSED } from './api/client';
+import { storeCredentials, storedCredentials } from './api/credentials';
 import { useGet } from './api/hooks';
 import { may, type Session, SessionContext, useMay, useSession } from './api/session';
+import { endSignOn } from './api/sign-on';
 import { AuditPage } from './pages/audit';
 import { DeliberationPage } from './pages/deliberation';
 import { ListPage } from './pages/list';
@@ -15,13 +17,13 @@ import { forgetDrafts } from './ui/drafts';
 import { Await, Empty, Loading } from './ui/states';
 import { ThemePicker } from './ui/theme-picker';
 
-export function App(): VNode {
+export function App({ signOnFailure }: { signOnFailure?: Error }): VNode {
   const route = useRoute();
   const session = useGet<Session>('session');
   const section = useSection(route, session.data);
   const main = useRef<HTMLElement>(null);
   const signOut = (): void => {
-    storeKey(undefined);
+    storeCredentials(undefined);
     session.reload();
   };
   useEffect(() => {
@@ -47,15 +49,21 @@ export function App(): VNode {
         <Masthead
           section={section}
           onSignOut={() => {
+            const { isPerson } = storedCredentials() ?? {};
             forgetDrafts();
             signOut();
+            if (isPerson) endSignOn().catch(() => undefined);
           }}
         />
       </header>
       <main ref={main} tabIndex={-1}>
         <Await loaded={session}>
           {({ caller }) =>
-            caller ? <Page section={section} route={route} /> : <SignInPage onSignedIn={session.reload} />
+            caller ? (
+              <Page section={section} route={route} />
+            ) : (
+              <SignInPage failure={signOnFailure} onSignedIn={session.reload} />
+            )
           }
         </Await>
       </main>
@@ -105,7 +113,10 @@ function Masthead({ section, onSignOut }: { section: string | undefined; onSignO
         {mayRead && !isAdmin && <a href={href(['audit'])}>Check an export</a>}
         {needsKey && caller && (
           <>
-            <span class="muted">{caller.name}</span>
+            <span class="muted">
+              {caller.name.replace(/^sso:/, '')}
+              {caller.wards && ` (${caller.wards.join(', ') || 'no ward'})`}
+            </span>
             <button type="button" onClick={onSignOut}>
               Sign out
             </button>
@@ -120,6 +131,8 @@ function Masthead({ section, onSignOut }: { section: string | undefined; onSignO
 function Page({ section, route }: { section: string | undefined; route: Route }): VNode {
   const [, id, tab] = route.path;
   const { caseId } = route.query;
+  if (useSession().caller?.roles.length === 0)
+    return <Empty title="You have no role here">Ask an administrator to give you one, and then sign in again.</Empty>;
   if (section === undefined) return <Loading />;
   if (section === 'ward')
     return id === 'stay' && caseId ? <StayPage key={caseId} caseId={caseId} /> : <WardPage query={route.query} />;

@@ -1,5 +1,9 @@
 import { render } from 'preact';
+import { finishSignOn } from './api/sign-on';
 import { App } from './app';
 import './styles/index.css';
 
-render(<App />, document.getElementById('app')!);
+const start = (signOnFailure?: Error): void =>
+  render(<App signOnFailure={signOnFailure} />, document.getElementById('app')!);
+
+finishSignOn().then(() => start(), start);

@@ -5,3 +5,4 @@ export { openKeys, SharedKeys } from './access/shared-keys';
 export { GatewayClient } from './client';
 export { openApiDocument } from './gateway.module';
 export { startGateway } from './server';
+export { SignOn } from './access/sign-on';

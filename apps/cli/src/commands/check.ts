@@ -15,7 +15,8 @@ export function register(program: Command): void {
 async function check(flags: SettingsFlags & { format: 'table' | 'jsonl' }): Promise<void> {
   await withPlatform(flags, {}, async (platform) => {
     const { checkPlatform } = await import('#platform/check');
-    const results = await checkPlatform(platform);
+    const { SignOn } = await import('#gateway');
+    const results = (await Promise.all([checkPlatform(platform), SignOn.check(platform.settings.oidc)])).flat();
     const width = Math.max(...results.map(({ name }) => oneLine(name).length));
     for (const result of results) {
       if (flags.format === 'jsonl') {

@@ -1,7 +1,6 @@
 import { createParser } from 'eventsource-parser';
+import { storedCredentials, storeTokens, type Tokens } from './credentials';
 
-/** The key stays in this tab and goes in a header, never in a cookie, so no other site can ride on it. */
-const KEY_ITEM = 'consilium.key';
 export const KEY_REFUSED = 'consilium:key-refused';
 
 export class ApiError extends Error {
@@ -14,11 +13,6 @@ export class ApiError extends Error {
   }
 }
 
-export function storeKey(key: string | undefined): void {
-  if (key === undefined) sessionStorage.removeItem(KEY_ITEM);
-  else sessionStorage.setItem(KEY_ITEM, key);
-}
-
 interface Call {
   readonly method?: string;
   /** A Blob or a form goes as it is, and anything else as JSON. */
@@ -27,11 +21,30 @@ interface Call {
   readonly signal?: AbortSignal;
 }
 
+let renewal: Promise<void> | undefined;
+
+/** Calls share one renewal, since a provider may take a refresh token only once. If it fails, the old token is tried. */
+async function freshBearer(): Promise<string | undefined> {
+  const { refreshToken, renewAt = Infinity } = storedCredentials() ?? {};
+  if (refreshToken && renewAt <= Date.now()) {
+    await (renewal ??= request('sign-on/tokens', { body: { refreshToken } })
+      .then(async (response) => storeTokens({ refreshToken, ...((await response.json()) as Tokens) }))
+      .catch(() => undefined)
+      .finally(() => (renewal = undefined)));
+  }
+  return storedCredentials()?.bearer;
+}
+
+const send = async (path: string, options: Call): Promise<Response> => request(path, options, await freshBearer());
+
 /** Paths are relative, so the console also works under a proxy's prefix. */
-async function send(path: string, { method, body, accept = 'application/json', signal }: Call): Promise<Response> {
+async function request(
+  path: string,
+  { method, body, accept = 'application/json', signal }: Call,
+  bearer?: string,
+): Promise<Response> {
   const headers = new Headers({ accept });
-  const key = sessionStorage.getItem(KEY_ITEM);
-  if (key) headers.set('authorization', `Bearer ${key}`);
+  if (bearer) headers.set('authorization', `Bearer ${bearer}`);
   // The browser names a form's type itself, with the boundary between its parts.
   if (body !== undefined && !(body instanceof FormData))
     headers.set('content-type', body instanceof Blob ? 'application/octet-stream' : 'application/json');

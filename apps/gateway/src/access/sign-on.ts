@@ -2,6 +2,7 @@ import type { JWTVerifyGetKey } from 'jose';
 import { z } from 'zod';
 import { messageOf, printable, UsageError } from '#engine';
 import { isLoopback } from '#platform/listening';
+import type { CheckResult } from '#platform';
 import type { OidcSettings } from '#platform/settings/oidc';
 import { Refusal } from '../http/problem';
 import type { Caller } from './api-keys';
@@ -129,8 +130,21 @@ export class SignOn {
     return { accessToken: answer.access_token, refreshToken: answer.refresh_token, expiresIn: answer.expires_in };
   }
 
-  /** Fetches the provider's description, once it has answered well. */
-  discover(): Promise<Provider> {
+  /** For `consilium check`: the provider describes itself, and offers keys. */
+  static async check(settings: OidcSettings): Promise<CheckResult[]> {
+    const name = 'sign-on';
+    try {
+      const provider = await SignOn.of(settings)?.discover();
+      if (!provider) return [];
+      await ask(provider.jwks_uri, z.object({ keys: z.array(z.unknown()).min(1) }));
+      return [{ name, ok: true, detail: provider.issuer }];
+    } catch (error) {
+      return [{ name, ok: false, detail: messageOf(error) }];
+    }
+  }
+
+  /** The provider's description is kept once it has answered well. */
+  private discover(): Promise<Provider> {
     return (this.provider ??= this.describeProvider().catch((error: unknown) => {
       this.provider = undefined;
       throw error;

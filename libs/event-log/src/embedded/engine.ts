@@ -1,5 +1,6 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type { PGlite } from '@electric-sql/pglite' with { 'resolution-mode': 'import' };
 
 interface EmscriptenFiles {
@@ -31,8 +32,15 @@ const SETTINGS = [
   'wal_init_zero=off',
 ];
 
+/**
+ * V8 optimises a WebAssembly function once it has run this much. At its own default, that work is two fifths of a short
+ * command's CPU, and is never won back. What a long run keeps busy is still optimised.
+ */
+const OPTIMISE_AFTER_BYTES = 500_000_000;
+
 /** Opens PGlite so that a commit reaches the disk: left alone, it never calls fsync. The caller holds the folder's lock. */
 export async function openEngine(dataDir: string): Promise<Engine> {
+  setFlagsFromString(`--wasm-tiering-budget=${OPTIMISE_AFTER_BYTES}`);
   const { PGlite } = await import('@electric-sql/pglite');
   const { NodeFS } = await import('@electric-sql/pglite/nodefs');
 
