@@ -275,7 +275,7 @@ services:
     restart: 'no'
 
 volumes:
-  # The encoder, the API keys and whatever else the services share.
+  # A cache of the encoder and of bundles.
   data:
   # The checkpoint key and the newest checkpoint. Back them up apart from the database.
   keys:

@@ -20,7 +20,10 @@ export class AdvisoryClaims implements Claims {
   private readonly held = new Set<string>();
   private readonly calls = new Batcher<LockCall, boolean>({ run: (calls) => this.send(calls) });
 
-  constructor(private readonly dataSource: DataSource) {}
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly silenceMs: number,
+  ) {}
 
   async tryClaim(name: string): Promise<boolean> {
     // A connection may take its own advisory lock twice.
@@ -41,15 +44,16 @@ export class AdvisoryClaims implements Claims {
     await this.calls.add({ name, take: false }).catch(() => undefined);
   }
 
-  /** The server closes a connection that stays idle, and its claims go with it. */
+  /** Without this, the server ends the connection after `silenceMs`, and the claims go with it. */
   async keep(): Promise<void> {
     await this.calls.add({ name: '', take: null });
   }
 
   private async send(calls: readonly LockCall[]): Promise<boolean[]> {
-    if (!this.runner || this.runner.isReleased) this.runner = this.dataSource.createQueryRunner();
-    const { runner } = this;
+    const kept = this.runner?.isReleased ? undefined : this.runner;
+    const runner = (this.runner = kept ?? this.dataSource.createQueryRunner());
     try {
+      if (!kept) await runner.query(`SET idle_session_timeout = ${this.silenceMs}`);
       const rows = (await runner.query(
         `SELECT CASE WHEN take THEN pg_try_advisory_lock(key) WHEN NOT take THEN pg_advisory_unlock(key) END AS done
          FROM unnest($1::bigint[], $2::boolean[]) AS call(key, take)`,
@@ -58,7 +62,7 @@ export class AdvisoryClaims implements Claims {
       return rows.map(({ done }) => done);
     } catch (error) {
       // The connection goes back to the pool, and must take no lock with it.
-      await runner.query('SELECT pg_advisory_unlock_all()').catch(() => undefined);
+      await runner.query('SELECT pg_advisory_unlock_all(); RESET idle_session_timeout').catch(() => undefined);
       await runner.release();
       throw error;
     }

@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import { DataSource, MigrationExecutor } from 'typeorm';
+import { DataSource, MigrationExecutor, type EntityManager } from 'typeorm';
 import { messageOf, UsageError } from '#engine';
 import { AdvisoryClaims, type Claims } from './claims';
 import { EmbeddedStore } from './embedded/embedded-store';
@@ -25,13 +25,16 @@ export interface Database {
 }
 
 const MIGRATIONS = [CreateLog1798156800000, ExtendLog1798329600000];
+/** It says which tables a connection expects. The first release has no number. */
+const APPLICATION_NAME = `consilium/${MIGRATIONS.length}`;
 const MIGRATION_LOCK = 0x636f6e73;
 const INSUFFICIENT_PRIVILEGE = '42501';
 
 /** Connects, and brings the tables up to date. */
 export async function openDatabase(location: DatabaseLocation): Promise<Database & { readonly link?: ServerLink }> {
   const { dataDir, databaseUrl, databaseSilenceSeconds = 20, warn } = location;
-  const link = databaseUrl ? new ServerLink(databaseSilenceSeconds) : undefined;
+  const silenceMs = Math.round(databaseSilenceSeconds * 1000);
+  const link = databaseUrl ? new ServerLink(silenceMs) : undefined;
   const embedded = databaseUrl ? undefined : new EmbeddedStore(dataDir, warn ?? (() => undefined));
   const dataSource = new DataSource({
     type: 'postgres',
@@ -42,13 +45,13 @@ export async function openDatabase(location: DatabaseLocation): Promise<Database
       ? { driver: embedded.driver }
       : {
           url: databaseUrl,
-          applicationName: 'consilium',
+          applicationName: APPLICATION_NAME,
           connectTimeoutMS: 10_000,
           poolSize: 6,
           extra: link?.poolOptions,
         }),
   });
-  const claims = new AdvisoryClaims(dataSource);
+  const claims = new AdvisoryClaims(dataSource, silenceMs);
   try {
     await dataSource.initialize();
     if (link) {
@@ -79,6 +82,7 @@ async function migrate(dataSource: DataSource): Promise<void> {
     await dataSource.transaction(async (manager) => {
       // Replicas start together.
       await manager.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+      await refuseOverlap(manager);
       await new MigrationExecutor(dataSource, manager.queryRunner).executePendingMigrations();
       await extendServiceRoles(manager);
     });
@@ -88,6 +92,20 @@ async function migrate(dataSource: DataSource): Promise<void> {
       `the log's tables need creating or upgrading: run 'consilium migrate' as their owner (${messageOf(error)})`,
     );
   }
+}
+
+/** An earlier release that is running would not notice the change, and would write rows that lack the new columns. */
+async function refuseOverlap(manager: EntityManager): Promise<void> {
+  const earlier = await manager.query<unknown[]>(
+    `SELECT 1 FROM pg_stat_activity
+     WHERE datname = current_database() AND application_name ~ '^consilium(/[0-9]+)?$' AND application_name <> $1`,
+    [APPLICATION_NAME],
+  );
+  if (earlier.length === 0) return;
+  throw new UsageError(
+    `the log's tables need upgrading, but an earlier release is still connected (${earlier.length} sessions). ` +
+      'Stop its services and commands first: the two releases cannot overlap.',
+  );
 }
 
 async function isCurrent(dataSource: DataSource): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import type { ClientBase } from 'pg';
 
-/** Beats in one `silenceSeconds`. Silence is counted in beats, so that a busy process does not take itself for cut off. */
+/** Beats in `silenceMs`. Silence is counted in beats, so that a busy process does not take itself for cut off. */
 const BEATS = 4;
 /** How long a closing connection may wait for the server's goodbye. */
 const GOODBYE_MS = 5000;
@@ -15,23 +15,20 @@ export class ServerLink {
   private timer?: NodeJS.Timeout;
   private beatsSinceAnswer = 0;
 
-  constructor(private readonly silenceSeconds: number) {}
+  constructor(private readonly silenceMs: number) {}
 
   /** For pg's pool. */
   get poolOptions(): object {
-    const limit = `${Math.round(this.silenceSeconds * 1000)}ms`;
     return {
       keepAlive: true,
-      keepAliveInitialDelayMillis: this.silenceSeconds * 500,
-      // Sooner than the server would close an idle connection.
-      idleTimeoutMillis: this.silenceSeconds * 500,
+      keepAliveInitialDelayMillis: this.silenceMs / 2,
       stream: () => this.newSocket(),
-      // Not in the start-up message, which a pooler would refuse. PostgreSQL 13 lacks the first of them.
+      // Not in the start-up message, which a pooler would refuse.
       onConnect: (client: ClientBase) =>
         client.query(
-          `SELECT set_config(name, $1, false) FROM pg_settings
-           WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'tcp_user_timeout')`,
-          [limit],
+          `SELECT set_config(name, $1, false)
+           FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'tcp_user_timeout', 'tcp_keepalives_idle']) AS name`,
+          [`${this.silenceMs}ms`],
         ),
     };
   }
@@ -58,7 +55,7 @@ export class ServerLink {
         this.cut();
       }
     };
-    this.timer = setInterval(tick, (this.silenceSeconds * 1000) / BEATS).unref();
+    this.timer = setInterval(tick, this.silenceMs / BEATS).unref();
   }
 
   close(): void {

@@ -9,7 +9,8 @@ interface RotateFlags extends SettingsFlags {
 
 const EXPLANATION = `
 The old key vouches for the new one, and is then destroyed. Earlier checkpoints and exports
-stay trusted. Running services that share the key folder use the new key from their next signature.`;
+stay trusted. Running services that share the key folder use the new key from their next signature.
+Where each has its own copy, give them the folder anew.`;
 
 export function register(program: Command): void {
   const command = program

@@ -10,7 +10,7 @@ interface TopicsFlags extends SettingsFlags {
 
 const EXPLANATION = `
 It reads the kafka settings, and connects to nothing. With these topics and rights, and no others,
-every service and command works. \`consilium check\` then tests them.
+every service and command works. \`consilium check\` then looks for the topics.
 
 Example:
   consilium topics --format shell --principal User:consilium > topics.sh

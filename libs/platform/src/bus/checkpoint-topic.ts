@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { KafkaBus } from '#bus';
 import { ConsiliumError, messageOf } from '#engine';
 import { parseAnchorCopy, type AnchorCopy } from '#event-log';
@@ -7,6 +8,8 @@ import { kafka, usesKafka } from './kafka';
 export const CHECKPOINTS_TOPIC = 'checkpoints';
 /** Checkpoints take turns among this many keys, so that a slow replica's older one cannot displace the newest. */
 const SLOTS = 4;
+/** An erasure, a verification and a stopping service each wait for the topic, so a frozen broker must not hold them. */
+const LIMIT_SECONDS = 15;
 
 /** The newest checkpoint's home outside the database, for replicas that keep no disk: a compacted topic. */
 export class CheckpointTopic {
@@ -47,8 +50,11 @@ export class CheckpointTopic {
   }
 
   private async withBus<Value>(verb: string, job: (bus: KafkaBus) => Promise<Value>): Promise<Value> {
+    const late = sleep(LIMIT_SECONDS * 1000, undefined, { ref: false }).then(() => {
+      throw new Error(`no answer in ${LIMIT_SECONDS} s`);
+    });
     try {
-      return await job(await this.host.use(kafka));
+      return await Promise.race([this.host.use(kafka).then(job), late]);
     } catch (error) {
       // Without its cause, so that nobody takes it for an outage of the database.
       throw new ConsiliumError(
