@@ -35,6 +35,7 @@ module.exports = {
     project('e2e', ['test/e2e/**/*.spec.ts']),
     project('console', ['test/console/**/*.spec.ts']),
     project('stack', ['test/stack/**/*.spec.ts', '{apps,libs}/**/*.stack.spec.ts']),
+    project('cluster', ['test/cluster/**/*.spec.ts']),
     project('live', ['test/live/**/*.spec.ts']),
   ],
 };

@@ -42,7 +42,7 @@ export class LocalStack {
 
   private constructor(
     readonly folder: string,
-    config: StackConfig,
+    readonly config: StackConfig,
   ) {
     this.postgres = new Postgres(join(folder, 'postgres'), config);
     this.kafka = new Kafka(join(folder, 'kafka'), config);

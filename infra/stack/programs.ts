@@ -7,6 +7,11 @@ export const ELASTICSEARCH_VERSION = '9.4.3';
 /** Elasticsearch 9 needs it. */
 const JAVA_VERSION = 21;
 
+interface Packages {
+  readonly conda?: string;
+  readonly debian?: string;
+}
+
 const programs = join(stackHome, 'programs');
 
 const childrenOf = (folder: string): string[] =>
@@ -38,23 +43,24 @@ async function unpackOnce(name: string, fill: (folder: string) => Promise<unknow
 }
 
 /** conda-forge comes first, because it changes nothing outside the stack's own folder. */
-async function install(name: string, packages: { conda?: string; debian: string }): Promise<void> {
+async function install(name: string, packages: Packages): Promise<void> {
   if (packages.conda && copiesOf('micromamba').length > 0) {
     console.error(`Installing ${packages.conda} from conda-forge...`);
     await run('micromamba', ['create', '-y', '-q', '-p', join(programs, name), '-c', 'conda-forge', packages.conda]);
-  } else if (isRoot && copiesOf('apt-get').length > 0) {
+  } else if (packages.debian && isRoot && copiesOf('apt-get').length > 0) {
     console.error(`Installing ${packages.debian} from Debian...`);
     const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
     await run('apt-get', ['update']);
     await run('apt-get', ['install', '-y', '--no-install-recommends', packages.debian], { env });
   } else {
-    throw new Error(`${name} is missing. Install it (on Debian: apt-get install ${packages.debian}), and try again.`);
+    const how = packages.debian ? `on Debian: apt-get install ${packages.debian}` : `conda-forge has ${packages.conda}`;
+    throw new Error(`${name} is missing. Install it (${how}), and try again.`);
   }
 }
 
 async function findOrInstall(
   name: string,
-  packages: { conda?: string; debian: string },
+  packages: Packages,
   find: () => Promise<string | undefined> | string | undefined = () => copiesOf(name)[0],
 ): Promise<string> {
   const present = await find();
@@ -148,4 +154,16 @@ export function kcat(): Promise<string> {
 
 export function dockerCompose(): Promise<string> {
   return findOrInstall('docker-compose', { conda: 'docker-compose', debian: 'docker-compose' });
+}
+
+export function helm(): Promise<string> {
+  return findOrInstall('helm', { conda: 'kubernetes-helm' });
+}
+
+export function etcd(): Promise<string> {
+  return findOrInstall('etcd', { conda: 'etcd' });
+}
+
+export function kubeApiServer(): Promise<string> {
+  return findOrInstall('kube-apiserver', { conda: 'kubernetes-server' });
 }

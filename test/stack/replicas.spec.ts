@@ -1,6 +1,6 @@
 // Replicas that share PostgreSQL and Kafka, and no disk: each has a new data folder, and its own copy of the signing key.
 import { generateKeyPairSync } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { graphs } from '#diagnosis/host/graph/port';
 import { attachFault } from '#engine';
@@ -13,7 +13,7 @@ import { startStages, type RunningStages } from '#stages';
 import { WITHOUT_ENCODER } from '#test/cli';
 import { scratchFolder } from '#test/data-folder';
 import { openTestPlatform } from '#test/platform';
-import { projectRoot } from '#test/project-root';
+import { bundleNamed } from '#test/renamed-bundle';
 import { serviceDatabase } from '#test/service-database';
 import { eventually, gate, query, servers, uniqueName } from '#test/stack';
 import { syntheticCases } from '#test/stack-cases';
@@ -55,14 +55,6 @@ async function stopAll(): Promise<void> {
   );
 }
 
-function bundleNamed(name: string): string {
-  const folder = scratchFolder();
-  cpSync(join(projectRoot, 'assets/bundle'), folder, { recursive: true });
-  const manifest = join(folder, 'bundle.json');
-  writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, 'utf8')), name }));
-  return folder;
-}
-
 const submit = async ({ deliberations }: Platform) =>
   (await deliberations.submit('mortality', (await syntheticCases(1))[0])).id;
 
@@ -71,7 +63,7 @@ afterAll(() => deleteTopics(prefix));
 
 it('ends work under the bundle that it began with, on replicas that have never had that bundle', async () => {
   const begun: { id: string; bundle: string }[] = [];
-  for (const folder of ['older', 'newer'].map(bundleNamed)) {
+  for (const folder of ['older', 'newer'].map((name) => bundleNamed(name))) {
     const { platform } = await replica([], { CONSILIUM_BUNDLE: folder });
     begun.push({ id: await submit(platform), bundle: (await pinBundle(platform)).id });
     await stopAll();

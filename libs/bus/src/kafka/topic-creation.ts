@@ -54,5 +54,7 @@ export async function createTopics(admin: Admin, plans: readonly TopicPlan[], va
 }
 
 function refusalsIn(error: unknown): Refusal[] {
-  return ((error as { errors?: Refusal[] }).errors ?? []).filter(({ topic, type }) => topic && type !== 'TOPIC_ALREADY_EXISTS');
+  return ((error as { errors?: Refusal[] }).errors ?? []).filter(
+    ({ topic, type }) => topic && type !== 'TOPIC_ALREADY_EXISTS',
+  );
 }
