@@ -1,4 +1,4 @@
-import { toRecord } from './records';
+import { toKafkaHeaders, toRecord } from './records';
 
 const NOON = Date.parse('2020-01-01T12:00:00Z');
 const record = (timestamp: number, headers = {}) =>
@@ -20,4 +20,10 @@ describe('the time at which a message was sent', () => {
     expect(sentAt).toBeGreaterThanOrEqual(before);
     expect(sentAt).toBeLessThanOrEqual(Date.now());
   });
+});
+
+it("keeps the bytes of a schema's id, for a dead letter that is sent again", () => {
+  const headers = { __value_schema_id: Buffer.of(1, 0xff, 0x80, 0xc3), note: 'é' };
+  const record = toRecord('cases', 0, { timestamp: '1', headers } as any);
+  expect(toKafkaHeaders(record.headers)).toEqual(headers);
 });

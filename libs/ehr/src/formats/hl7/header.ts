@@ -18,6 +18,8 @@ export class Header {
   /** When the event happened, as far as the message tells. */
   readonly occurred?: Moment;
   private readonly zone?: string;
+  /** The results of a message mostly share one time. */
+  private last?: { readonly text: string; readonly moment?: Moment };
 
   constructor(
     msh: Segment,
@@ -38,6 +40,11 @@ export class Header {
   /** A time with no zone is in the zone of MSH-7, as the standard says. */
   time(text = ''): Moment | undefined {
     if (text === '') return undefined;
+    if (this.last?.text !== text) this.last = { text, moment: this.parse(text) };
+    return this.last.moment;
+  }
+
+  private parse(text: string): Moment | undefined {
     const zoned = this.zone && /^\d{10,14}(\.\d+)?$/.test(text) ? text + this.zone : text;
     const parsed = parseTime(zoned.replace(/^(\d{8})[+-]\d{4}$/, '$1'), 'HL7', this.context.conventions);
     if (!parsed?.dateOnly || !this.zone) return exactMoment(parsed);

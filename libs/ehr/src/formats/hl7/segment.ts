@@ -21,10 +21,14 @@ const MOST_FIELDS = 60;
 /** More values than this in one field are a waveform. */
 export const MOST_REPETITIONS = 5;
 
+type Repetitions = readonly (readonly string[])[];
+
 /** One segment of an HL7 v2 message. Fields and components are numbered as in the standard, from 1. */
 export class Segment {
   readonly name: string;
   private readonly fields: string[];
+  /** A result's code alone is asked for a dozen times. */
+  private readonly split: Repetitions[] = [];
 
   constructor(
     text: string,
@@ -40,17 +44,17 @@ export class Segment {
 
   /** A component of the field's first repetition, or the empty string. */
   get(field: number, component = 1): string {
-    return this.repetitions(field)[0]?.[component - 1] ?? '';
+    return this.fields[field] ? (this.repetitions(field)[0]?.[component - 1] ?? '') : '';
   }
 
   /** Each repetition of a field, as its components. */
-  repetitions(field: number): string[][] {
+  repetitions(field: number): Repetitions {
     const { repetition, component, subcomponent } = this.delimiters;
-    return (this.fields[field] ?? '')
+    return (this.split[field] ??= (this.fields[field] ?? '')
       .split(repetition, MOST_REPETITIONS + 1)
       .map((one) =>
         one.split(component, MOST_FIELDS).map((text) => this.unescape(text.split(subcomponent, 1)[0] ?? '')),
-      );
+      ));
   }
 
   /** Each repetition of a field, as its components, and each of those as its subcomponents. */
