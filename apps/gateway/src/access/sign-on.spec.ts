@@ -76,8 +76,8 @@ describe('single sign-on', () => {
       submitFiles: (name) => [
         'uploads',
         {
-          headers: { 'content-type': 'multipart/form-data; boundary=b' },
-          body: `--b\r\ncontent-disposition: form-data; name="file"; filename="a.json"\r\n\r\n${JSON.stringify(caseOf(name, 'MICU'))}\r\n--b--\r\n`,
+          headers: { 'content-type': 'multipart/form-data; boundary=PART' },
+          body: `--PART\r\ncontent-disposition: form-data; name="file"; filename="a.json"\r\n\r\n${JSON.stringify(caseOf(name, 'MICU'))}\r\n--PART--\r\n`,
         },
       ],
       list: (name) => [`deliberations?caseId=${name}`],
