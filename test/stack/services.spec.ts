@@ -8,6 +8,7 @@ import { asLines, idsOf, stays, syntheticCases } from '#test/stack-cases';
 import { composeService, MORTALITY_STAGES } from '#test/stack-compose';
 import { Deployment } from '#test/stack-deployment';
 import type { Service } from '#test/stack-service';
+import { startCollector } from '#test/trace-collector';
 
 jest.setTimeout(600_000);
 
@@ -16,6 +17,7 @@ let model: ScriptedEndpoint;
 let demoModel: ScriptedEndpoint;
 let deployment: Deployment;
 let gateway: Service;
+let collector: Awaited<ReturnType<typeof startCollector>>;
 let demoProviders: Record<string, string>;
 
 const service = (name: string) => deployment.services.find((each) => each.name === name)!;
@@ -41,7 +43,9 @@ async function verifiedResult(workflow: string, caseId: string): Promise<any> {
 
 beforeAll(async () => {
   [model, demoModel] = await Promise.all([startScriptedModel({ delayMs: 50 }), startScriptedModel()]);
+  collector = await startCollector();
   deployment = await Deployment.create({
+    ...collector.env,
     ...model.env,
     CONSILIUM_LLM_CONCURRENCY: String(CALLS_PER_REPLICA),
     // No early stop, and just long enough for the ensemble and the graph to take part.
@@ -60,6 +64,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await deployment?.close();
   await Promise.all([model.stop(), demoModel.stop()]);
+  collector?.stop();
 });
 
 describe('the services of docker-compose.yml, with two replicas of those that call the model', () => {
@@ -123,6 +128,30 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
     });
     const seenByOperators = JSON.stringify([event.headers, deployment.services.map(({ log }) => log)]);
     expect(seenByOperators).not.toMatch(/mrn-4711|synthetic-\d/);
+  });
+
+  it('follow a case through every stage in one trace, which says nothing of the patient', async () => {
+    const [patient] = await syntheticCases(1);
+    const sender = { traceId: 'a'.repeat(32), spanId: 'b'.repeat(16) };
+    const header = `traceparent=00-${sender.traceId}-${sender.spanId}-01`;
+    await deployment.produce('cases', asLines([{ ...patient, patientId: 'mrn-4712' }]), '-H', header);
+    const [{ deliberationId }] = await deployment.predictions([patient!.caseId]);
+    const traceId = deliberationId.replaceAll('-', '');
+    const named = (name: string) => collector.spans.find((span) => span.traceId === traceId && span.name === name);
+    await eventually('the spans', () => ['deliberate mortality', 'chat scripted', ...MORTALITY_STAGES].every(named));
+
+    const root = named('deliberate mortality');
+    expect(root.parentSpanId).toBeUndefined();
+    expect(MORTALITY_STAGES.map((stage) => named(stage).parentSpanId)).toEqual(MORTALITY_STAGES.map(() => root.spanId));
+    expect(named('intake').links).toMatchObject([sender]);
+    expect(named('chat scripted').attributes).toMatchObject({
+      'gen_ai.operation.name': 'chat',
+      'gen_ai.request.model': 'scripted',
+      'gen_ai.usage.input_tokens': expect.any(Number),
+    });
+    const event = (await deployment.consume('prediction.fused')).find(({ key }) => key === deliberationId)!;
+    expect(event.headers.traceparent).toBe(`00-${traceId}-${root.spanId}-01`);
+    expect(JSON.stringify(collector.spans)).not.toMatch(/mrn-47|synthetic-\d|lactate|heart/i);
   });
 
   it('set bad messages aside with their causes, and go on with the same partition', async () => {

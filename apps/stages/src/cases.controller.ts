@@ -29,7 +29,10 @@ export class CasesController {
     for (const input of inputs) {
       try {
         await this.throttle.admit(delivery.stopping, () =>
-          this.platform.deliberations.submit(workflow, input, { sentAt: delivery.sentAt }),
+          this.platform.deliberations.submit(workflow, input, {
+            sentAt: delivery.sentAt,
+            traceparent: headerOf(delivery, 'traceparent'),
+          }),
         );
       } catch (error) {
         // A dead letter would be one more copy of what was erased.

@@ -1,9 +1,10 @@
-import { InProcessBus, OutboxRelay, route, type Bus, type BusLogger, type KafkaBus } from '#bus';
+import { InProcessBus, OutboxRelay, route, type Bus, type BusLogger, type BusMessage, type KafkaBus } from '#bus';
 import { CURRENT_NOTICE, type OutboxMessage } from '#event-log';
 import type { Host } from '#platform';
 import { publishCurrent, type CurrentTopicNeeds } from '#platform/bus/current-topic';
 import { kafka, usesKafka, withKafka } from '#platform/bus/kafka';
 import { eventTopicsOf } from '#platform/bus/layout';
+import { tracing } from '#platform/monitoring/tracing';
 
 /** The way from the outbox to the stages. */
 export interface Transport {
@@ -28,12 +29,15 @@ export async function openTransport(host: Host & CurrentTopicNeeds, logger: BusL
   if (mirror) await withKafka(host, () => mirror.createTopics());
 
   const ownTopics = eventTopicsOf(host.workflows);
-  const toStages = (rows: readonly OutboxMessage[]): Promise<void> =>
-    bus.publish(rows.flatMap((row) => route(row, ownTopics)));
+  const traces = await host.use(tracing);
+  const messagesOf = (row: OutboxMessage): BusMessage[] => {
+    const messages = route(row, ownTopics);
+    const traceparent = traces?.traceparent(row.streamId);
+    return traceparent ? messages.map((it) => ({ ...it, headers: { ...it.headers, traceparent } })) : messages;
+  };
+  const toStages = (rows: readonly OutboxMessage[]): Promise<void> => bus.publish(rows.flatMap(messagesOf));
   const toReaders = async (rows: readonly OutboxMessage[]): Promise<void> =>
-    mirror?.publish(
-      rows.filter(({ payload }) => payload !== null).flatMap((row) => route({ ...row, due: [] }, ownTopics)),
-    );
+    mirror?.publish(rows.filter(({ payload }) => payload !== null).flatMap((row) => messagesOf({ ...row, due: [] })));
 
   const isNotice = ({ topic }: OutboxMessage): boolean => topic === CURRENT_NOTICE;
   const eventsIn = (rows: readonly OutboxMessage[]): OutboxMessage[] => rows.filter((row) => !isNotice(row));

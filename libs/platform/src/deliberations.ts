@@ -26,6 +26,7 @@ import {
 import { eventOf, recordAccess, wasErased, type Arrival, type ListFilter, type ListPage } from '#event-log';
 import { checkCursor } from './cursor';
 import type { Host } from './host';
+import { tracing } from './monitoring/tracing';
 import { wakeMessages } from './runtime/messages';
 import { retryThroughOutage, type OutagePolicy } from './runtime/outages';
 import type { RestWatcher } from './runtime/rest-watcher';
@@ -41,6 +42,8 @@ export interface SubmitOptions extends Arrival {
   readonly by?: string;
   /** What makes two submissions the same stream. Default: the input and everything pinned. */
   readonly identity?: string;
+  /** The sender's W3C `traceparent`, to which the deliberation's trace is linked. */
+  readonly traceparent?: string;
 }
 
 export interface Submitted {
@@ -67,7 +70,7 @@ const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** Opening, finding and continuing deliberations, for every workflow. */
 export class Deliberations {
   constructor(
-    private readonly host: OutagePolicy & HasStreams & Pick<Host, 'log' | 'workflows' | 'options'>,
+    private readonly host: OutagePolicy & HasStreams & Pick<Host, 'log' | 'use' | 'workflows' | 'options'>,
     private readonly pinning: { pins(workflow: string, options: unknown): Promise<Pins> },
     private readonly rest: RestWatcher,
   ) {}
@@ -79,8 +82,9 @@ export class Deliberations {
   async submit(
     workflowName: string,
     input: unknown,
-    { options, identity, purpose, by = UNNAMED_SENDER, ...arrival }: SubmitOptions = {},
+    { options, identity, traceparent, purpose, by = UNNAMED_SENDER, ...arrival }: SubmitOptions = {},
   ): Promise<Submitted> {
+    const startedAt = Date.now();
     const workflow = this.host.workflows.current(workflowName);
     const subject = requireStorable(workflow.subject(input));
     const pins = await this.pinning.pins(workflowName, options ?? this.host.options(workflowName));
@@ -96,6 +100,9 @@ export class Deliberations {
       purpose ? digestOf([purpose, asServed]) : asServed,
       arrival,
     );
+    const { ongoing, annotates } = this.host.workflows.get(workflowName);
+    if (!ongoing && !annotates)
+      (await this.host.use(tracing))?.start(id, 'intake', { kind: 'SERVER', startedAt, sentBy: traceparent }).end();
     if (status === 'failed' && (await this.retry(id))) await this.logAccess(by, 'retry', id);
     return { id, created: status === undefined };
   }

@@ -5,6 +5,7 @@ import { Audit } from './audit/audit';
 import { sealer } from './audit/sealer';
 import { Deliberations } from './deliberations';
 import { defineResource, Host } from './host';
+import { tracing } from './monitoring/tracing';
 import type { Mode } from './runtime/outages';
 import { Pinning } from './runtime/pinning';
 import { Ports } from './runtime/ports';
@@ -34,6 +35,7 @@ export class Platform extends Host<WorkflowRegistration> {
   private readonly foldedStreams = defineResource({
     open: async (): Promise<Streams> => {
       await this.use(sealer);
+      await this.use(tracing);
       return new Streams(await this.log(), this, (deliberation) => this.rest.announce(deliberation.id, deliberation));
     },
   });

@@ -102,7 +102,7 @@ describe('single sign-on', () => {
     const namesOf = (some) => some.map(({ operationId }) => operationId).sort();
 
     it('is tested here on every route of the OpenAPI file that holds a record', () => {
-      expect(namesOf(ruled('limited'))).toEqual(Object.keys(REQUESTS).sort());
+      expect(namesOf(ruled('limited'))).toEqual([...Object.keys(REQUESTS), 'evaluate'].sort());
       expect(namesOf(ruled('none'))).toEqual(['verifyFile', 'workflows']);
     });
 
@@ -121,6 +121,12 @@ describe('single sign-on', () => {
       const seen = [await reaches('own', nurse), await reaches('other', nurse), await reaches('nowhere', nurse)];
       expect(seen).toEqual([true, false, false]);
       if (!requestAbout('other')[1]) expect(await reaches('other', ADMIN)).toBe(true);
+    });
+
+    it('holds on evaluate', async () => {
+      await api('outcomes', ADMIN, { body: ['own', 'other', 'nowhere'].map((caseId) => ({ caseId, died: false })) });
+      const scored = async (key, query = '') => (await api(`outcomes/evaluation${query}`, key)).json.cases;
+      expect([await scored(ADMIN), await scored(nurse), await scored(nurse, '?ward=SICU')]).toEqual([3, 1, 0]);
     });
 
     it('does not tell a hidden case from one that never was, and takes no case for another ward', async () => {

@@ -52,7 +52,9 @@ export class IntakeController {
     @ValidBody() body: Buffer,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<AcceptedCases> {
-    const deliberations = await this.countingRefusals(() => this.store(workflow, body, caller));
+    const deliberations = await this.countingRefusals(() =>
+      this.store(workflow, body, caller, reply.request.headers.traceparent?.toString()),
+    );
     const [only] = deliberations.length === 1 ? deliberations : [];
     if (only) reply.header('location', `deliberations/${only.deliberationId}`);
     return { ...only, deliberations };
@@ -110,12 +112,19 @@ export class IntakeController {
     return this.countingRefusals(() => acceptFragment(this.platform, body));
   }
 
-  private async store(workflow: string, body: Buffer, caller: Caller): Promise<AcceptedCases['deliberations']> {
+  private async store(
+    workflow: string,
+    body: Buffer,
+    caller: Caller,
+    traceparent?: string,
+  ): Promise<AcceptedCases['deliberations']> {
     const inputs = await this.platform.workflows.get(workflow).readMessage?.(body, this.platform);
     if (!inputs) throw new InputError(`The ${workflow} workflow takes no cases by this route.`);
     await this.requireOwnWards(workflow, inputs, caller);
     const accepted = [];
-    const submissions = mapConcurrently(inputs, STORED_AT_ONCE, (input) => this.submit(workflow, input, caller.name));
+    const submissions = mapConcurrently(inputs, STORED_AT_ONCE, (input) =>
+      this.submit(workflow, input, caller.name, traceparent),
+    );
     for await (const submitted of submissions) accepted.push(submitted);
     return accepted;
   }
@@ -135,9 +144,14 @@ export class IntakeController {
     }
   }
 
-  private async submit(workflow: string, input: unknown, by: string): Promise<z.infer<typeof acceptedCaseSchema>> {
+  private async submit(
+    workflow: string,
+    input: unknown,
+    by: string,
+    traceparent?: string,
+  ): Promise<z.infer<typeof acceptedCaseSchema>> {
     const { workflows, deliberations } = this.platform;
-    const { id, created } = await deliberations.submit(workflow, input, { by });
+    const { id, created } = await deliberations.submit(workflow, input, { by, traceparent });
     return { deliberationId: id, caseId: workflows.current(workflow).subject(input).caseId, created };
   }
 

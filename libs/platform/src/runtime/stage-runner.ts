@@ -9,14 +9,16 @@ import {
   type OutcomeSource,
 } from '#engine';
 import { claimName, eventOf } from '#event-log';
+import type { OpenSpan } from '#telemetry/traces';
 import type { Host } from '../host';
+import { traceEffects, tracing } from '../monitoring/tracing';
 import { Cancellations } from './cancellations';
 import { wakeMessages } from './messages';
 import { retryThroughOutage, type OutagePolicy } from './outages';
 import type { Ports } from './ports';
 import type { HasStreams } from './streams';
 
-type RunnerNeeds = OutagePolicy & HasStreams & Pick<Host, 'log'> & { readonly ports: Ports };
+type RunnerNeeds = OutagePolicy & HasStreams & Pick<Host, 'log' | 'use' | 'workflows'> & { readonly ports: Ports };
 
 /**
  * A holder with effects in flight finds new steps by itself, when its next append conflicts. One with none lets go
@@ -84,9 +86,14 @@ export class StageRunner {
       append: (before, change) => retryThroughOutage(host, () => streams.append(before, change)),
       catchUp: (known) => retryThroughOutage(host, () => streams.catchUp(known)),
     };
-    const end = await this.cancellations.during(id, async (signal) =>
-      drive(start, { journal, stage, draining, outcomes: await this.outcomesFor(start, signal) }),
-    );
+    // A stream that never ends would be one trace without end.
+    const traces = host.workflows.get(start.workflow.name).ongoing ? undefined : await host.use(tracing);
+    const span = traces?.start(id, stage, { kind: 'CONSUMER' });
+    const end = await this.cancellations
+      .during(id, async (signal) =>
+        drive(start, { journal, stage, draining, outcomes: await this.outcomesFor(start, signal, span) }),
+      )
+      .finally(() => span?.end());
     host.signals.emit('worked', {
       workflow: start.workflow.name,
       stage,
@@ -95,8 +102,13 @@ export class StageRunner {
     return end;
   }
 
-  private async outcomesFor({ opening: { forkOf } }: Deliberation, signal: AbortSignal): Promise<OutcomeSource> {
-    const perform = performWith((kind) => this.host.ports.find(kind), signal);
+  private async outcomesFor(
+    { opening: { forkOf } }: Deliberation,
+    signal: AbortSignal,
+    span?: OpenSpan,
+  ): Promise<OutcomeSource> {
+    const untraced = performWith((kind) => this.host.ports.find(kind), signal);
+    const perform = span ? traceEffects(span, untraced) : untraced;
     if (!forkOf) return perform;
     const { reader } = await this.host.log();
     const links = await retryThroughOutage(this.host, () => reader.read(forkOf));
