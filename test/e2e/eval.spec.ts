@@ -42,12 +42,27 @@ it('scores the risks that run gives, counts what it could not score, and writes 
   expect(seen.lines.map(({ action }) => action)).toContain('evaluate');
 });
 
-it('takes the outcomes from a MIMIC folder, and says how many short stays it left out', async () => {
+it('backtests what that run served, names who changes band, and keeps the names out of its files', async () => {
+  const change = ['--set', 'variables=heart_rate', '--out', 'out', '--format', 'jsonl'];
+  const { status, stderr, lines } = await cli.run(['backtest', ...change]);
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/4 to deliberate again.*0 model calls/)]);
+  expect(lines[0].moves).toContainEqual(
+    expect.objectContaining({ caseId: 'synthetic-septic-shock', before: expect.objectContaining({ band: 'high' }) }),
+  );
+  for (const file of ['backtest.json', 'backtest.html'])
+    expect(readFileSync(join(cli.dir, 'out', file), 'utf8')).toMatch(/^(?![^]*synthetic)[^]*insufficient/);
+});
+
+it('takes the outcomes from a MIMIC folder, and scores each hour on the stays that reach it', async () => {
   const { status, stderr, lines } = await inFolder(mimicIv(), (folder) =>
-    cli.run(['eval', folder, '--format', 'jsonl']),
+    cli.run(['eval', folder, '--by-hour', '48,500', '--seismometer', 'export', '--format', 'jsonl']),
   );
   expect([status, stderr]).toEqual([0, expect.stringMatching(/Left out 1 stay that did not outlast the window/)]);
-  expect(lines[0].arms[0].counts).toMatchObject({ scored: 2, deaths: 1, short: 1 });
+  expect(lines[0].arms[0]).toMatchObject({
+    counts: { scored: 2, deaths: 1, short: 1 },
+    byHour: [{ hour: 48, cases: 2, deaths: 1 }],
+  });
+  expect(readFileSync(join(cli.dir, 'export/scores.csv'), 'utf8').trim().split('\n')).toHaveLength(3);
 });
 
 describe('with a language model', () => {

@@ -60,6 +60,8 @@ export function register(program: Command): void {
 async function changeOf({ set, preset, bundle, prompts, current }: BacktestFlags): Promise<ForkRequest> {
   if ((set ?? preset ?? bundle ?? prompts ?? current) === undefined)
     throw new UsageError('Name the change with --bundle, --set, --preset, --prompts or --current.');
+  if (set?.some((assignment) => /^\s*stay\./.test(assignment)))
+    throw new UsageError("A live stay's feed is not played again, so the settings under `stay` cannot be backtested.");
   const { readChangedPrompts } = await import('#research/backtest/index');
   const texts = prompts === undefined ? undefined : readChangedPrompts(prompts);
   return { set, preset, current, prompts: texts, currentBundle: bundle !== undefined, trusted: true };

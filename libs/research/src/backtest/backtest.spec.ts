@@ -136,7 +136,7 @@ it('counts the alarms that other limits would not have raised', async () => {
 });
 
 it('opens no fork for a change that touches nothing, and says so', async () => {
-  const { plan, warnings } = await backtest({ set: ['stay.rearmHours=1'] });
+  const { plan, warnings } = await backtest({ set: ['seats=3'] });
   expect([plan.untouched, warnings[0]]).toEqual([2, expect.stringContaining('alters nothing')]);
 });
 

@@ -121,8 +121,7 @@ function warningsOf({ pairs, failures, gone, warnings }: Rerun, known: readonly 
   const isUntouched =
     pairs.length > 0 && pairs.every(({ before, after }) => before.deliberationId === after.deliberationId);
   return [
-    isUntouched &&
-      "The change alters nothing that these results depend on. A live stay's own settings, such as when its panel sits, cannot be backtested.",
+    isUntouched && 'The change alters nothing that these results depend on.',
     failures.length > 0 && `Results that failed under the change, and are in no figure: ${failures.length}.`,
     gone > 0 && `Results that were erased or archived meanwhile: ${gone}.`,
     known.length === 0 &&
