@@ -39,6 +39,7 @@ function accuracySections({ accuracy, counts }: BacktestReport): Section[] {
   return [
     groupSection('Accuracy', groups, [
       `${counts.scored} of the ${counts.stays} stays have an outcome, and a result by hour 48.`,
+      'They flatter a bundle that was recalibrated on them. --since takes later ones.',
     ]),
     {
       title: 'Paired difference',
