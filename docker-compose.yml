@@ -144,6 +144,24 @@ services:
       CONSILIUM_MLLP_PORT: '2575'
     ports: ['127.0.0.1:2575:2575']
 
+  webhook:
+    <<: *service
+    profiles: [webhook]
+    command: [serve, webhook, --port, '8080']
+    environment:
+      <<: *environment
+      CONSILIUM_WEBHOOK_URL: ${CONSILIUM_WEBHOOK_URL:-}
+      CONSILIUM_WEBHOOK_SECRET: ${CONSILIUM_WEBHOOK_SECRET:-}
+
+  fhir:
+    <<: *service
+    profiles: [fhir]
+    command: [serve, fhir, --port, '8080']
+    environment:
+      <<: *environment
+      CONSILIUM_FHIR_URL: ${CONSILIUM_FHIR_URL:-}
+      CONSILIUM_FHIR_TOKEN: ${CONSILIUM_FHIR_TOKEN:-}
+
   postgres:
     image: postgres:17
     command: [postgres, -c, max_connections=200]

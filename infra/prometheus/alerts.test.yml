@@ -156,6 +156,78 @@ tests:
         eval_time: 30m
         exp_alerts: []
 
+  - name: ConsiliumDeliveriesWaiting fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_delivery_oldest_age_seconds{outlet="webhook"}'
+        values: 0+60x20
+    alert_rule_test:
+      - alertname: ConsiliumDeliveriesWaiting
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: critical, outlet: webhook }
+            exp_annotations:
+              summary: 'A result or a critical value has waited 5 minutes for the outlet webhook.'
+              action: '`consilium deliveries` gives the cause. Nothing is lost, but clinicians are not being told.'
+
+  - name: ConsiliumDeliveriesWaiting stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_delivery_oldest_age_seconds{outlet="webhook"}'
+        values: 0 60 120 0x20
+    alert_rule_test:
+      - alertname: ConsiliumDeliveriesWaiting
+        eval_time: 10m
+        exp_alerts: []
+
+  - name: ConsiliumDeliveriesRefused fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_deliveries{outlet="fhir", state="refused"}'
+        values: 0 1x20
+    alert_rule_test:
+      - alertname: ConsiliumDeliveriesRefused
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, outlet: fhir }
+            exp_annotations:
+              summary: 'The outlet fhir has messages that were refused.'
+              action: '`consilium deliveries` gives the cause. Mend it, then run `consilium deliveries resend --all`.'
+
+  - name: ConsiliumDeliveriesRefused stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_deliveries{outlet="fhir", state="refused"}'
+        values: 0 1 0x20
+    alert_rule_test:
+      - alertname: ConsiliumDeliveriesRefused
+        eval_time: 10m
+        exp_alerts: []
+
+  - name: ConsiliumCardsFailing fires
+    interval: 1m
+    input_series:
+      - series: 'consilium_cds_refused_tokens_total'
+        values: 0+2x20
+    alert_rule_test:
+      - alertname: ConsiliumCardsFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: "The EHR's CDS Hooks calls are failing, or its tokens are refused."
+              action: "Run `consilium check`, and read the gateway's answer in the EHR's log."
+
+  - name: ConsiliumCardsFailing stays quiet
+    interval: 1m
+    input_series:
+      - series: 'consilium_cds_refused_tokens_total'
+        values: 0 1x20
+    alert_rule_test:
+      - alertname: ConsiliumCardsFailing
+        eval_time: 10m
+        exp_alerts: []
+
   - name: ConsiliumCasesFailing fires
     interval: 1m
     input_series:

@@ -64,6 +64,31 @@ groups:
           summary: '{{ $labels.topic }} fills faster than it is read.'
           action: 'Add replicas of the slowest stage, or raise llm.concurrency if calls wait for slots.'
 
+      - alert: ConsiliumDeliveriesWaiting
+        expr: |
+          max by (outlet) (consilium_delivery_oldest_age_seconds) > 300
+        labels: { severity: critical }
+        annotations:
+          summary: 'A result or a critical value has waited 5 minutes for the outlet {{ $labels.outlet }}.'
+          action: '`consilium deliveries` gives the cause. Nothing is lost, but clinicians are not being told.'
+
+      - alert: ConsiliumDeliveriesRefused
+        expr: |
+          max by (outlet) (consilium_deliveries{state="refused"}) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'The outlet {{ $labels.outlet }} has messages that were refused.'
+          action: '`consilium deliveries` gives the cause. Mend it, then run `consilium deliveries resend --all`.'
+
+      - alert: ConsiliumCardsFailing
+        expr: |
+          (sum(increase(consilium_cds_duration_seconds_count{outcome="failed"}[10m])) > 5)
+          or (sum(increase(consilium_cds_refused_tokens_total[10m])) > 5)
+        labels: { severity: warning }
+        annotations:
+          summary: "The EHR's CDS Hooks calls are failing, or its tokens are refused."
+          action: "Run `consilium check`, and read the gateway's answer in the EHR's log."
+
       - alert: ConsiliumCasesFailing
         expr: |
           sum by (workflow) (increase(consilium_cases_failed_total[15m]))

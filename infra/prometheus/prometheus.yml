@@ -11,7 +11,22 @@ scrape_configs:
   - job_name: consilium
     # Docker's DNS gives one address for each replica of a service.
     dns_sd_configs:
-      - names: [gateway, intake, evidence, routing, consultation, consensus, fusion, diagnosis, board, mllp, demo]
+      - names:
+          [
+            gateway,
+            intake,
+            evidence,
+            routing,
+            consultation,
+            consensus,
+            fusion,
+            diagnosis,
+            board,
+            mllp,
+            webhook,
+            fhir,
+            demo,
+          ]
         type: A
         port: 8080
         refresh_interval: 15s

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atHourSchema, patientIdentifierSchema, VARIABLES } from '#ehr/pure';
+import { atHourSchema, fhirReferencesSchema, patientIdentifierSchema, VARIABLES } from '#ehr/pure';
 
 const time = z.iso.datetime({ offset: true, local: true });
 
@@ -9,6 +9,7 @@ export const caseSchema = z.object({
   patientId: z.string().min(1).max(256).optional(),
   patientIdentifiers: z.array(patientIdentifierSchema).optional(),
   encounterId: z.string().min(1).max(256).optional(),
+  fhirReferences: fhirReferencesSchema.optional().describe('The ids that a FHIR server has, such as `Patient/p1`.'),
   atHour: atHourSchema.optional().describe('Where the 48 hours end. Default: the first 48 hours.'),
   profile: z
     .object({

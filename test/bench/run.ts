@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { hasDatasets } from '#test/datasets';
 import { withThrowawayStack } from '#test/stack-lifetime';
 import { attributions } from './attributions';
+import { cards } from './cards';
 import { embedded } from './embedded';
 import { engines } from './engines';
 import { formatFigure, type Row } from './figures';
@@ -11,8 +12,8 @@ import { mllp } from './mllp';
 import { latency, replicas, slots } from './model-bound';
 import { scale } from './scale';
 
-const ROWS: Record<string, Row> = { embedded, attributions, slots, engines, latency, replicas, mllp, scale };
-const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions'];
+const ROWS: Record<string, Row> = { embedded, attributions, cards, slots, engines, latency, replicas, mllp, scale };
+const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions', 'cards'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -9,6 +9,7 @@ import * as check from './commands/check';
 import * as checkpoint from './commands/checkpoint';
 import * as corpus from './commands/corpus';
 import * as deadLetter from './commands/dead-letter';
+import * as deliveries from './commands/deliveries';
 import * as diagnose from './commands/diagnose';
 import * as diff from './commands/diff';
 import * as erase from './commands/erase';
@@ -36,7 +37,7 @@ import * as verify from './commands/verify';
 
 const GROUPS: Record<string, readonly { register(program: Command): void }[]> = {
   'Deliberate:': [run, inspect, diagnose, answer, retry],
-  'Stream:': [serve, submit, deadLetter],
+  'Stream:': [serve, submit, deadLetter, deliveries],
   'Read and audit:': [list, show, replay, verify, fork, diff, exportCommand, review, erase, hold, accesses, archive],
   'Measure and train:': [outcomes, evalCommand, backtest, train],
   'Set up:': [check, corpus, graph, keys, signingKey, checkpoint, migrate, topics],

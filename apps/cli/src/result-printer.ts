@@ -33,18 +33,13 @@ export async function resultPrinter(
     return printWith((result) => print(row(cellsOf(result))));
   }
 
-  const { RESULT_CSV_HEADER, resultCsvLine, resultToFhir } = await import('#ehr');
   if (format === 'csv') {
+    const { RESULT_CSV_HEADER, resultCsvLine } = await import('#ehr');
     print(RESULT_CSV_HEADER);
     return printWith((result) => print(resultCsvLine(result)));
   }
-  return {
-    async print(result) {
-      const rows = result.deliberationId ? await (await platform.log()).directory.rows([result.deliberationId]) : [];
-      const { updatedAt = new Date().toISOString(), patientId, encounterId } = rows[0] ?? {};
-      printJson(resultToFhir(result, { recordedAt: updatedAt, patientId, encounterId }));
-    },
-  };
+  const { fhirBundleOf } = await import('#stay/outlets/fhir-resources');
+  return { print: async (result) => printJson(await fhirBundleOf(platform, result, 'released')) };
 }
 
 async function printReport(platform: DeliberatingHost, result: Result, moment?: Moment): Promise<void> {

@@ -7,8 +7,10 @@ import { EventStreams } from './http/event-streams';
 import { describeRoutes } from './http/openapi';
 import { ActionsController } from './routes/actions.controller';
 import { AuditController } from './routes/audit.controller';
+import { CdsController } from './routes/cds.controller';
 import { ConsoleController } from './routes/console.controller';
 import { DeliberationsController } from './routes/deliberations.controller';
+import { DeliveriesController } from './routes/deliveries.controller';
 import { GovernanceController } from './routes/governance.controller';
 import { IntakeController } from './routes/intake.controller';
 import { OutcomesController } from './routes/outcomes.controller';
@@ -25,6 +27,8 @@ const API_CONTROLLERS = [
   ActionsController,
   AuditController,
   GovernanceController,
+  DeliveriesController,
+  CdsController,
   ServiceController,
   SignOnController,
 ];

@@ -345,6 +345,8 @@ describe('the gateway', () => {
           'verifyFile',
           'diff',
           'export',
+          'listCdsServices',
+          'showCards',
           'workflows',
         ],
         submit: ['submitCases', 'submitFiles', 'submitObservations', 'workflows'],

@@ -9,6 +9,7 @@ import { isLoopback, readTls, type Tls } from '#platform/listening';
 import { telemetry } from '#platform/monitoring/telemetry';
 import type { GatewaySettings } from '#platform/settings/gateway';
 import { AccessGuard } from './access/access-guard';
+import { EhrTokens } from './access/ehr-tokens';
 import { localUrl } from './access/hosts';
 import { RefusalLog, REFUSALS } from './access/refusal-log';
 import { openKeys } from './access/shared-keys';
@@ -47,7 +48,8 @@ const NO_ROUTE: FastifyContextConfig = { access: [], wards: 'none' };
 export async function startGateway(platform: Platform, { health }: { health: HealthProbe }): Promise<Gateway> {
   const { gateway: settings, dataDir } = platform.settings;
   const { host, port } = settings;
-  const guard = new AccessGuard(settings, await openKeys(platform), SignOn.of(platform.settings.oidc));
+  const ehr = EhrTokens.of(platform.settings, await platform.use(telemetry));
+  const guard = new AccessGuard(settings, await openKeys(platform), SignOn.of(platform.settings.oidc), ehr);
   const https = readTls('gateway', settings);
   const { logger } = await platform.use(telemetry);
   const problems = new ProblemFilter(logger, settings.maxBodyBytes);

@@ -8,7 +8,7 @@ export { jsonValues, looksLikeJson } from './io/json-values';
 export { type Label, type Labels, readLabels, readOutcomes } from './labels';
 export { parseAtHour } from './meaning/times';
 export { csvLine, RESULT_CSV_HEADER, resultCsvLine } from './output/csv';
-export { resultToFhir } from './output/fhir';
+export { type FhirContext, resultToFhir, resultToRiskAssessment } from './output/fhir';
 export { caseToFragments } from './output/fragments';
 export * from './pure';
 export {

@@ -1,5 +1,6 @@
 import type { DataSource, EntityManager } from 'typeorm';
 import { Batcher } from './batcher';
+import { oweDeliveries } from './deliveries';
 import { GATE } from './erasure-gate';
 import type { Outbox, OutboxMessage } from './outbox';
 
@@ -63,7 +64,8 @@ export function promoteFinished(relayed: string): string {
     ON CONFLICT (series) DO UPDATE SET revision = standing.revision + 1, precedence = excluded.precedence,
       stream_id = excluded.stream_id, sequence = excluded.sequence, trigger = excluded.trigger, withdrawn_by = NULL
     WHERE standing.precedence <= excluded.precedence
-    RETURNING key, revision, stream_id),
+    RETURNING series, key, revision, stream_id),
+  ${oweDeliveries('result', 'revised')},
   ${writeNotices(relayed)}`;
 }
 
@@ -86,8 +88,9 @@ const WITHDRAW = `
     SELECT series, 0, ${nextPrecedence('false')}, $2::uuid FROM streams WHERE id = $1 AND series IS NOT NULL
     ON CONFLICT (series) DO UPDATE SET revision = standing.revision + (standing.stream_id IS NOT NULL)::integer,
       precedence = excluded.precedence, withdrawn_by = excluded.withdrawn_by, stream_id = NULL, sequence = NULL, trigger = NULL
-    RETURNING key, revision),
+    RETURNING series, key, revision),
   revised AS (SELECT *, $1::uuid AS stream_id FROM withdrawn),
+  ${oweDeliveries('result', 'revised')},
   ${writeNotices('$3')}
   SELECT * FROM notices`;
 
@@ -101,6 +104,8 @@ const ERASE = `
     RETURNING key, revision, erased.id AS stream_id),
   ${writeNotices('$2')}
   SELECT * FROM notices`;
+
+const READ = 'SELECT key, revision, stream_id AS "streamId", sequence, trigger FROM current_results';
 
 interface StandingRow {
   readonly id: string;
@@ -120,10 +125,12 @@ export class CurrentResults {
   ) {}
 
   read(keys: readonly string[]): Promise<CurrentResult[]> {
-    return this.dataSource.query(
-      'SELECT key, revision, stream_id AS "streamId", sequence, trigger FROM current_results WHERE key = ANY($1::uuid[])',
-      [keys],
-    );
+    return this.dataSource.query(`${READ} WHERE key = ANY($1::uuid[])`, [keys]);
+  }
+
+  /** Undefined until one of its deliberations has finished. */
+  async ofSeries(series: string): Promise<CurrentResult | undefined> {
+    return (await this.dataSource.query<CurrentResult[]>(`${READ} WHERE series = $1`, [series]))[0];
   }
 
   standing(id: string): Promise<Standing> {

@@ -61,7 +61,7 @@ export async function erase(
        FROM streams WHERE id = ANY($1::uuid[]) ORDER BY id FOR UPDATE`,
       ids,
     );
-    for (const table of ['payloads', 'outbox', 'subjects'])
+    for (const table of ['payloads', 'outbox', 'deliveries', 'subjects'])
       await manager.query(`DELETE FROM ${table} WHERE stream_id = ANY($1::uuid[])`, ids);
     const notices = await log.currentResults.eraseWithin(manager, found.deliberationIds);
     await manager.query('UPDATE streams SET review = NULL, series = NULL WHERE id = ANY($1::uuid[])', ids);

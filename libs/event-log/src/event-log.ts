@@ -3,6 +3,7 @@ import { Artifacts } from './artifacts';
 import type { Claims } from './claims';
 import { CurrentResults } from './current-results';
 import { openDatabase, type Database, type DatabaseLocation } from './database';
+import { Deliveries } from './deliveries';
 import { Directory } from './directory';
 import { rewriteFiles } from './embedded/rewrite';
 import { grantServiceRole } from './grants';
@@ -10,6 +11,7 @@ import { Outbox } from './outbox';
 import { Presences } from './presences';
 import { StreamReader } from './reader';
 import type { ServerLink } from './server-link';
+import { ServerOutages } from './server-outages';
 import { sweep, type SweepOptions } from './sweeper';
 import { StreamWriter } from './writer';
 
@@ -25,6 +27,8 @@ export class EventLog implements Database {
   readonly presences: Presences;
   readonly artifacts: Artifacts;
   readonly currentResults: CurrentResults;
+  readonly deliveries: Deliveries;
+  readonly serverOutages: ServerOutages;
 
   private readonly link?: ServerLink;
 
@@ -41,6 +45,8 @@ export class EventLog implements Database {
     this.reader = new StreamReader(dataSource);
     this.currentResults = new CurrentResults(dataSource, this.outbox);
     this.directory = new Directory(dataSource, this.currentResults);
+    this.deliveries = new Deliveries(dataSource);
+    this.serverOutages = new ServerOutages(dataSource);
     this.presences = new Presences(dataSource);
     this.artifacts = new Artifacts(dataSource);
   }

@@ -1,4 +1,5 @@
 import { nextPrecedence, promoteFinished } from './current-results';
+import { oweDeliveries } from './deliveries';
 import { GATE } from './erasure-gate';
 import { OUTBOX_COLUMNS } from './outbox';
 import { PROJECTION_COLUMNS, SET_PROJECTION } from './projection';
@@ -27,19 +28,34 @@ const RENAME = `
 
 const PROMOTE = `finished AS (SELECT * FROM accepted WHERE finishes), ${promoteFinished('$5')}`;
 
+/** A whole case that finishes within this long needs no alarm ahead of its result. */
+const ALARM_GRACE_MS = 2000;
+
+// A deliberation that has a trigger was opened by a stream which has raised the alarm already.
+const RAISE = `
+  raised AS (
+    SELECT DISTINCT ON (1) coalesce(series, alarm) AS series, id AS stream_id, series IS NOT NULL AS is_whole
+    FROM accepted WHERE alarm IS NOT NULL AND trigger IS NULL),
+  ${oweDeliveries('critical', 'raised', `is_whole::integer * ${ALARM_GRACE_MS}`)}`;
+
 /** It is planned each time that it runs, so it holds only the parts that a batch needs. */
-export function appendStatement({ renames, promotes }: { renames: boolean; promotes: boolean }): string {
+export function appendStatement({
+  renames,
+  promotes,
+  raises,
+}: Record<'renames' | 'promotes' | 'raises', boolean>): string {
   return `
   WITH ${GATE},
   accepted AS (
     UPDATE streams SET sequence = change.sequence, head = change.head, updated_at = change.time, sealed = false,
       quiet_since = now(), wake_count = 0, ${SET_PROJECTION}
     FROM json_to_recordset($1::text::json) AS change(
-      id uuid, expected integer, sequence integer, head text, time timestamptz, finishes boolean, names jsonb, ${PROJECTION_COLUMNS})
+      id uuid, expected integer, sequence integer, head text, time timestamptz, finishes boolean, names jsonb, alarm text,
+      ${PROJECTION_COLUMNS})
     WHERE streams.id = ANY($6::uuid[]) AND streams.id = change.id
       AND streams.sequence = change.expected AND streams.status <> 'erased'
-    RETURNING streams.id, streams.sequence, series, precedence, trigger, finishes, names),
-  ${[WRITE_EVENTS, renames && RENAME, promotes && PROMOTE].filter(Boolean).join(',')}
+    RETURNING streams.id, streams.sequence, series, precedence, trigger, finishes, names, alarm),
+  ${[WRITE_EVENTS, renames && RENAME, promotes && PROMOTE, raises && RAISE].filter(Boolean).join(',')}
   SELECT accepted.id AS accepted ${promotes ? ', notices.* FROM accepted LEFT JOIN notices ON "streamId" = accepted.id' : 'FROM accepted'}`;
 }
 

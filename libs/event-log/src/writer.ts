@@ -23,6 +23,8 @@ export interface Append extends Write {
   readonly finishes?: boolean;
   /** Given where these events change whom the stream is about. */
   readonly names?: StoredNames;
+  /** Given where they bring news that cannot wait for a result: the series that it is about. */
+  readonly alarm?: string;
 }
 
 /** How an input came. None of it is in the events, since the same input can come again in another way. */
@@ -80,7 +82,7 @@ export class StreamWriter {
     run: (batch) => this.resubmitBatch(batch),
     keyOf: ({ identity }) => identity,
   });
-  private readonly series: SeriesFinder;
+  readonly series: SeriesFinder;
 
   constructor(
     private readonly dataSource: DataSource,
@@ -120,12 +122,13 @@ export class StreamWriter {
     batch: readonly Chained<Append>[],
   ): Promise<{ heads: (Head | undefined)[]; notices: OutboxMessage[] }> {
     const changes = batch.map((append) => {
-      const { expected, finishes, names } = append;
-      return { ...streamRow(append), expected: expected.sequence, finishes, names };
+      const { expected, finishes, names, alarm } = append;
+      return { ...streamRow(append), expected: expected.sequence, finishes, names, alarm };
     });
     const statement = appendStatement({
       renames: batch.some(({ names }) => names),
       promotes: batch.some(({ finishes }) => finishes),
+      raises: batch.some(({ alarm }) => alarm),
     });
     const ids = batch.map(({ streamId }) => streamId);
     const rows = await manager.query<AcceptedRow[]>(statement, [...this.parameters(changes, batch), ids]);

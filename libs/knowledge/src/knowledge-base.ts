@@ -28,6 +28,8 @@ export interface KnowledgeOptions {
   readonly starterFolder: string;
   /** How long a search waits for a store that is down. */
   readonly outageSeconds?: number;
+  /** Told after each search, and each attempt at one that finds the store down. */
+  readonly onSearch?: (isAnswered: boolean) => void;
   readonly progress?: Progress;
 }
 
@@ -50,16 +52,25 @@ export class KnowledgeBase {
   readonly editor: CorpusEditor;
   private readonly settings: KnowledgeSettings;
   private readonly outageSeconds: number;
+  private readonly onSearch: KnowledgeOptions['onSearch'];
   private readonly starter: StarterCorpus;
   private readonly searcher: Searcher;
   private readonly textVectors = new Memo<Float32Array>(2_000);
   private readonly fullyEmbedded = new Set<string>();
   private readonly lastPins = new Map<string, CorpusPin>();
 
-  constructor({ settings, store, starterFolder, outageSeconds = 0, progress = noProgress }: KnowledgeOptions) {
+  constructor({
+    settings,
+    store,
+    starterFolder,
+    outageSeconds = 0,
+    onSearch,
+    progress = noProgress,
+  }: KnowledgeOptions) {
     this.settings = settings;
     this.store = store;
     this.outageSeconds = outageSeconds;
+    this.onSearch = onSearch;
     this.models = new Models(settings, progress);
     this.editor = new CorpusEditor(store, this.models, settings, progress);
     this.starter = new StarterCorpus(starterFolder, store, this.models, progress);
@@ -82,16 +93,19 @@ export class KnowledgeBase {
     });
   }
 
-  search(pin: CorpusPin, query: SearchQuery, signal?: AbortSignal): Promise<readonly Passage[]> {
+  async search(pin: CorpusPin, query: SearchQuery, signal?: AbortSignal): Promise<readonly Passage[]> {
     const attempt = async (): Promise<readonly Passage[]> => {
       try {
         return await this.searcher.search(pin, query);
       } catch (error) {
+        if (error instanceof StoreUnavailableError) this.onSearch?.(false);
         if (!(error instanceof MissingVersionError && (await this.restoreStarter(pin)))) throw error;
         return this.searcher.search(pin, query);
       }
     };
-    return throughOutage(this.outageSeconds, attempt, signal);
+    const passages = await throughOutage(this.outageSeconds, attempt, signal);
+    this.onSearch?.(true);
+    return passages;
   }
 
   /** A text's vector, as the encoder gives it for a passage. */

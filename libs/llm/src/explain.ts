@@ -65,13 +65,13 @@ function wording(kind: FailureKind, provider: Provider, model: string): [problem
   }
 }
 
+export function problemOf(kind: FailureKind, provider: Provider, model: string): string {
+  return `The model endpoint ${addressOf(provider)} ${wording(kind, provider, model)[0]}`;
+}
+
 export function explain(failure: CallFailure, provider: Provider, model: string): ModelError {
-  const [problem, fix] = wording(failure.kind, provider, model);
+  const [, fix] = wording(failure.kind, provider, model);
   const detail = printable(withoutSecrets(failure.message, provider)).replace(/\s+/g, ' ').slice(0, LONGEST_DETAIL);
   const wait = failure.waitMs ? `; it asks for a wait of ${Math.ceil(failure.waitMs / 1000)} s` : '';
-  return new ModelError(
-    failure.kind,
-    `The model endpoint ${addressOf(provider)} ${problem} (${detail.trim()}${wait})`,
-    fix,
-  );
+  return new ModelError(failure.kind, `${problemOf(failure.kind, provider, model)} (${detail.trim()}${wait})`, fix);
 }

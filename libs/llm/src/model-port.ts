@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { isRecord, type EffectContext, type Port } from '#engine';
 import { Endpoint } from './endpoint';
-import { explain } from './explain';
+import { explain, problemOf } from './explain';
 import { CallFailure, ModelError } from './failures';
 import type { CallIdentity, EndpointLoad, ModelObserver } from './observer';
 import type { ChatRequest, ChatResult } from './pure/chat';
@@ -82,7 +82,10 @@ export class ModelPort implements Port<ChatRequest, ChatResult> {
         openedAt,
         signal,
         timeoutMs: 1000 * (roles[request.role]?.timeoutSeconds ?? endpoint.provider.timeoutSeconds ?? timeoutSeconds),
-        onRetry: ({ kind }, waitMs, startsOutage) => this.observer.retrying?.(call, { kind, waitMs, startsOutage }),
+        onRetry: ({ kind }, waitMs, startsOutage) => {
+          const problem = `${problemOf(kind, endpoint.provider, request.model)}.`;
+          this.observer.retrying?.(call, { kind, problem, waitMs, startsOutage });
+        },
         onLost: () => this.observer.lost?.(call),
       });
     } catch (error) {

@@ -14,6 +14,8 @@ export interface CallIdentity {
 
 export interface Retry {
   readonly kind: FailureKind;
+  /** A sentence for users, with none of the server's own words, which may quote the prompt. */
+  readonly problem: string;
   readonly waitMs: number;
   /** The endpoint was answering until now. */
   readonly startsOutage: boolean;

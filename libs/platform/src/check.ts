@@ -22,6 +22,7 @@ export async function checkPlatform(host: Host<WorkflowRegistration>): Promise<C
     { name: 'Schema Registry', load: () => import('./bus/schema-registry.js') },
     ...declaredPorts(host.workflows),
     ...declaredConnections(host.workflows).filter((connection) => connection.isSet(host.settings)),
+    ...host.workflows.all.flatMap(({ checks = [] }) => checks),
   ];
   const results = parts.map(async ({ name, load }) => {
     try {

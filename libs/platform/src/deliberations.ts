@@ -27,6 +27,7 @@ import { eventOf, recordAccess, wasErased, type Arrival, type ListFilter, type L
 import { checkCursor } from './cursor';
 import type { Host } from './host';
 import { tracing } from './monitoring/tracing';
+import { delayOf } from './runtime/delays';
 import { wakeMessages } from './runtime/messages';
 import { retryThroughOutage, type OutagePolicy } from './runtime/outages';
 import type { RestWatcher } from './runtime/rest-watcher';
@@ -288,7 +289,9 @@ export class Deliberations {
   }
 
   private async viewOf(deliberation: Deliberation): Promise<DeliberationView> {
-    const view = viewOf(deliberation, (await this.host.streams()).eventsOf(deliberation));
+    const recorded = viewOf(deliberation, (await this.host.streams()).eventsOf(deliberation));
+    const delay = recorded.status === 'running' && (await delayOf(this.host, deliberation));
+    const view = delay ? { ...recorded, delay } : recorded;
     if (!this.host.workflows.get(view.opening.workflow).current || purposeOf(view.opening) !== 'served') return view;
     const { currentResults } = await this.host.log();
     return { ...view, standing: await retryThroughOutage(this.host, () => currentResults.standing(view.id)) };

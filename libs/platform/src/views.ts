@@ -11,7 +11,7 @@ import {
   type Status,
   type UsageTotals,
 } from '#engine';
-import type { Standing } from '#event-log';
+import type { ServerOutage, Standing } from '#event-log';
 
 /** What every result has. A workflow adds its own fields. */
 export interface Result extends Standing {
@@ -19,6 +19,7 @@ export interface Result extends Standing {
   readonly deliberationId?: string;
   readonly status: Status | 'rejected' | 'archived';
   readonly error?: string;
+  readonly delay?: ServerOutage;
   readonly [field: string]: unknown;
 }
 
@@ -37,6 +38,8 @@ export interface DeliberationView<State = unknown> {
   readonly events: readonly RecordedEvent[];
   /** How it stands today to its case's current result. It is no part of the events. */
   readonly standing?: Standing;
+  /** The outage that it is waiting out today, which is no part of the events either. */
+  readonly delay?: ServerOutage;
 }
 
 export function viewOf(deliberation: Deliberation, events: readonly RecordedEvent[]): DeliberationView {

@@ -4,6 +4,7 @@ import { InboundMetrics } from './inbound-metrics';
 import { LabelGuard } from './labels';
 import type { Logger } from './logger';
 import { ModelMetrics } from './model-metrics';
+import { OutletMetrics } from './outlet-metrics';
 
 /** A large hospital has hundreds of wards and clinics, and an unmapped ICU must not be counted among `other`. */
 const MOST_WARDS = 2000;
@@ -14,6 +15,7 @@ export class Telemetry {
   readonly flow = new FlowMetrics(this.registry);
   readonly inbound = new InboundMetrics(this.registry, new LabelGuard(MOST_WARDS));
   readonly model = new ModelMetrics(this.registry);
+  readonly outlets = new OutletMetrics(this.registry);
   readonly contentType: string = this.registry.contentType;
 
   constructor(readonly logger: Logger) {}

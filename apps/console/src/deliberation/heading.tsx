@@ -5,6 +5,7 @@ import { href } from '../router';
 import { Badge, Notice, StatusBadge } from '../ui/elements';
 import { Failed } from '../ui/states';
 import type { WorkflowViewProps } from '../workflows/view';
+import { DelayNotice } from './delay';
 import { FailureNotice } from './failure';
 
 export function Heading({ snapshot, current }: WorkflowViewProps): VNode {
@@ -48,6 +49,7 @@ export function Heading({ snapshot, current }: WorkflowViewProps): VNode {
           <a href={href(['deliberations', forkOf, 'what-if'], { fork: id })}>Compare it with the original</a>
         </Notice>
       )}
+      {current && status === 'running' && workflow !== 'stay' && <DelayNotice id={id} />}
       <FailureNotice snapshot={snapshot} current={current} />
     </>
   );

@@ -4,6 +4,7 @@ import { isLoopback } from '#platform/listening';
 import type { GatewaySettings } from '#platform/settings/gateway';
 import { Refusal } from '../http/problem';
 import { type Caller, type KeyStore, LOCAL_CALLER, type Role } from './api-keys';
+import type { EhrTokens } from './ehr-tokens';
 import { hostName, isOwnOrigin } from './hosts';
 import { RateLimiter } from './rate-limiter';
 import type { SignOn } from './sign-on';
@@ -35,6 +36,7 @@ export class AccessGuard {
     private readonly settings: GatewaySettings,
     private readonly keys: KeyStore,
     readonly signOn?: SignOn,
+    private readonly ehr?: EhrTokens,
   ) {
     this.limiter = new RateLimiter(settings.requestsPerSecond);
     this.loopbackOnly = isLoopback(settings.host);
@@ -57,7 +59,7 @@ export class AccessGuard {
   async admit(visit: Visit, access: Access, wards?: WardRule): Promise<Caller | undefined> {
     this.refuseOtherSites(visit.headers, access);
     if (access === 'public') return undefined;
-    const found = await this.examine(visit.headers);
+    const found = (await this.ehr?.identify(visit)) ?? (await this.examine(visit.headers));
     const caller = typeof found === 'string' ? undefined : found;
     const wait = this.limiter.take(caller && caller !== LOCAL_CALLER ? `key ${caller.name}` : visit.ip);
     if (wait > 0) {

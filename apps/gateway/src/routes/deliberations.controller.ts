@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { UsageError } from '#engine';
 import {
   Deliberations,
+  Platform,
   WorkflowRegistry,
   type DeliberationView,
   type ListPage,
@@ -11,9 +12,11 @@ import {
   type Report,
   type Result,
 } from '#platform';
+import { fhirBundleOf } from '#stay/outlets/fhir-resources';
 import type { Caller } from '../access/api-keys';
 import { Asker, Route, ValidQuery } from '../http/endpoint';
 import { EVENT_STREAM, EventStreams, wantsStream } from '../http/event-streams';
+import { Refusal } from '../http/problem';
 import { Reads } from './reads';
 import {
   eventSchema,
@@ -28,6 +31,8 @@ import {
   statusSchema,
   text,
 } from './schemas';
+
+const FHIR_JSON = 'application/fhir+json';
 
 const risk = z.coerce.number().min(0).max(1);
 const listQuery = z.strictObject({
@@ -68,6 +73,7 @@ export class DeliberationsController {
     private readonly registry: WorkflowRegistry,
     private readonly reads: Reads,
     private readonly streams: EventStreams,
+    private readonly platform: Platform,
   ) {}
 
   @Route({
@@ -112,14 +118,25 @@ export class DeliberationsController {
     summary: "A deliberation's result",
     query: momentQuery,
     response: resultSchema,
+    produces: {
+      [FHIR_JSON]: 'A mortality result as an R4 Bundle: a RiskAssessment and its Provenance, or an OperationOutcome.',
+    },
   })
   async show(
     @Asker() caller: Caller,
     @Param('id') reference: string,
     @ValidQuery() query: MomentQuery,
-  ): Promise<Result> {
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<object> {
     const at = momentOf(query);
-    return this.deliberations.result(await this.reads.open(caller, 'show', reference, at), at);
+    const id = await this.reads.open(caller, 'show', reference, at);
+    const result = await this.deliberations.result(id, at);
+    if (!wantsFhir(reply.header('vary', 'accept').request.headers.accept)) return result;
+    const [row] = await (await this.platform.log()).directory.rows([id]);
+    if (row?.workflow !== 'mortality') throw new Refusal(406, 'Only a mortality result can be given as FHIR.');
+    const bundle = await fhirBundleOf(this.platform, result, 'present');
+    reply.type(`${FHIR_JSON}; charset=utf-8`);
+    return bundle;
   }
 
   @Route({
@@ -198,6 +215,16 @@ export class DeliberationsController {
 
 function momentOf({ until, asOf }: MomentQuery): Moment {
   return { until, asOf: asOf === undefined ? undefined : new Date(asOf) };
+}
+
+/** Whether an Accept header names FHIR, and does not rank plain JSON above it. */
+function wantsFhir(accept = ''): boolean {
+  const ranges = accept.toLowerCase().split(',');
+  const weightOf = (type: string): number => {
+    const range = ranges.find((it) => it.split(';')[0]?.trim() === type);
+    return range ? Number(/;\s*q=([\d.]+)/.exec(range)?.[1] ?? 1) : 0;
+  };
+  return weightOf(FHIR_JSON) > 0 && weightOf(FHIR_JSON) >= weightOf('application/json');
 }
 
 function lastEventId(header: string | string[] | undefined): number | undefined {

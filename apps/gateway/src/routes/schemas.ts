@@ -51,6 +51,10 @@ export const resultSchema = z
     forkOf: z.uuid().optional(),
     purpose: z.literal('evaluation').optional(),
     ...standingFields,
+    delay: z
+      .object({ cause: z.string(), since: z.iso.datetime() })
+      .optional()
+      .describe('Why a running deliberation is not getting on. It goes on by itself once the server answers.'),
     error: z.string().optional(),
   })
   .meta({

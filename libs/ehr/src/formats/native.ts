@@ -7,7 +7,7 @@ import { unreadable } from '../meaning/measure';
 import { isProfileField, setProfile } from '../meaning/profile';
 import { nameKey } from '../meaning/terms';
 import { parseAtHour, parseTime } from '../meaning/times';
-import { identifierSet, WINDOW_HOURS } from '../pure/case';
+import { fhirReferencesSchema, identifierSet, WINDOW_HOURS } from '../pure/case';
 import type { Draft } from '../pure/draft';
 import { clip, quote } from '../pure/notes';
 import { addObservation, circumstancesOf, readPeriod, type StatedObservation } from './observation-row';
@@ -16,7 +16,7 @@ import { attempt, type Drafted, type ReadContext, refuseOverflow } from './reade
 // prettier-ignore
 const STRUCTURE = [
   'profile', 'observations', 'warnings', 'id', 'issued', 'discharged', 'deliberate',
-  'patientIdentifiers', 'atHour', 'fromHour', 'unreadHours', 'since',
+  'patientIdentifiers', 'fhirReferences', 'atHour', 'fromHour', 'unreadHours', 'since',
 ] as const;
 type Key = Field | (typeof STRUCTURE)[number];
 
@@ -96,6 +96,7 @@ export function readNative(value: JsonObject, place: string, context: ReadContex
     }
     const draft: Draft = { caseId, entries: [] };
     readIdentifiers(draft, known.patientIdentifiers);
+    readFhirReferences(draft, known.fhirReferences);
     if (!context.isFragment) readWindow(draft, known);
     if (known.variable !== undefined && known.observations === undefined) {
       readProfile(draft, { known, others: [] }, context);
@@ -137,6 +138,13 @@ const identifierPart = z.union([z.string().trim().max(500), z.int().transform(St
 const identifiersSchema = z
   .array(z.object({ value: identifierPart.refine(Boolean), authority: identifierPart.nullish() }))
   .max(MOST_IDENTIFIERS);
+
+function readFhirReferences(draft: Draft, stated: unknown): void {
+  if (stated === undefined) return;
+  draft.fhirReferences = fhirReferencesSchema.safeParse(stated).data;
+  if (!draft.fhirReferences)
+    throw new InputError('fhirReferences must be a list such as ["Patient/p1", "Encounter/e1"]');
+}
 
 function readIdentifiers(draft: Draft, stated: unknown): void {
   if (stated === undefined) return;

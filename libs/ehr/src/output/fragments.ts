@@ -22,13 +22,14 @@ export function caseToFragments({
   patientId,
   patientIdentifiers,
   encounterId,
+  fhirReferences,
   profile,
   observations,
 }: ClinicalCase): TimedFragment[] {
   const byHour = new Map<number, Observation[]>();
   for (const observation of observations)
     byHour.set(observation.hour, [...(byHour.get(observation.hour) ?? []), observation]);
-  const ids = withoutUndefined({ caseId, patientId, patientIdentifiers, encounterId });
+  const ids = withoutUndefined({ caseId, patientId, patientIdentifiers, encounterId, fhirReferences });
   return [
     { hour: 0, body: { ...ids, profile } },
     ...[...byHour].map(([hour, together]) => ({ hour, body: { ...ids, observations: together.map(withUnit) } })),

@@ -69,7 +69,8 @@ describe('FHIR', () => {
     const past = assessmentOf({ fromHour: 10, unreadHours: 72 });
     expect([past.status, past.occurrenceDateTime]).toEqual(['preliminary', undefined]);
     expect(past.prediction[0].rationale).toMatch(/hours 10 to 47.6.*72 later hours were not read/);
-    expect(assessmentOf({ reliability: 'insufficient' }).prediction[0]).not.toHaveProperty('probabilityDecimal');
+    const thin = assessmentOf({ reliability: 'insufficient' });
+    expect([thin.prediction, thin.note[0].text]).toEqual([undefined, expect.stringContaining('data are insufficient')]);
   });
 
   it('states the risk with its scale, and ties the Provenance to it', () => {

@@ -68,11 +68,11 @@ export function buildCase(draft: Draft, options: BuildOptions = {}): BuiltCase {
   const profile = profileOf(draft, origin, tally);
   flagExtremes(observations, catalogue, tally);
   flagUnvalidated(profile, observations, window, catalogue, tally);
-  const { caseId, patientId, patientIdentifiers, encounterId } = draft;
+  const { caseId, patientId, patientIdentifiers, encounterId, fhirReferences } = draft;
   const unreadHours = version === 1 ? 0 : roundHour(Math.max(lastHour, draft.recordEndHour ?? 0) - window.to);
   return {
     case: withoutUndefined({
-      ...{ caseId, patientId, patientIdentifiers, encounterId },
+      ...{ caseId, patientId, patientIdentifiers, encounterId, fhirReferences },
       ...(atHour !== undefined && { atHour: window.to, fromHour: window.from }),
       ...(unreadHours > 0 && { unreadHours }),
       profile,

@@ -27,6 +27,9 @@ export interface Profile {
 export const patientIdentifierSchema = z.object({ value: z.string().min(1), authority: z.string().optional() });
 export type PatientIdentifier = z.infer<typeof patientIdentifierSchema>;
 
+/** Such as `Patient/p1`. Only an id that came as a FHIR resource's own can be referred to on a FHIR server. */
+export const fhirReferencesSchema = z.array(z.string().max(256)).max(2);
+
 /** Each identifier once, in a fixed order. */
 export function identifierSet(identifiers: readonly PatientIdentifier[]): PatientIdentifier[] {
   const byKey = new Map(identifiers.map((it) => [JSON.stringify([it.authority ?? '', it.value]), it]));
@@ -66,6 +69,8 @@ export interface ClinicalCase {
   /** All the identifiers that the patient is known by. */
   readonly patientIdentifiers?: readonly PatientIdentifier[];
   readonly encounterId?: string;
+  /** Those of `patientId` and `encounterId` that are the ids of FHIR resources. */
+  readonly fhirReferences?: readonly string[];
   /** Where the window ends. Absent for a stay's first 48 hours, which is what a case gets unless it asks. */
   readonly atHour?: number;
   /** Where the window begins. Absent means 0. */
@@ -85,6 +90,7 @@ export const clinicalCaseSchema: z.ZodType<ClinicalCase> = z.strictObject({
   patientId: z.string().optional(),
   patientIdentifiers: z.array(patientIdentifierSchema).optional(),
   encounterId: z.string().optional(),
+  fhirReferences: fhirReferencesSchema.optional(),
   atHour: z.number().min(0).optional(),
   fromHour: z.number().min(0).optional(),
   unreadHours: z.number().min(0).optional(),

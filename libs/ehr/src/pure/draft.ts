@@ -114,7 +114,7 @@ export function mergeDrafts(caseId: string, stated: readonly Draft[], rules: Cas
   if (rules.version === 1) return merged;
 
   const { witnesses, ...patient } = followMerges(ordered);
-  takeLatest(merged, witnesses, [...PARTICULARS, 'sender']);
+  takeLatest(merged, witnesses, [...PARTICULARS, 'sender', 'fhirReferences']);
   const formerIds = new Set(ordered.flatMap((piece) => piece.formerCaseIds ?? []));
   if (formerIds.size > 0) {
     merged.formerCaseIds = [...formerIds].sort();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { withoutUndefined } from '#engine';
-import { identifierSet, type PatientIdentifier, patientIdentifierSchema } from './case';
+import { fhirReferencesSchema, identifierSet, type PatientIdentifier, patientIdentifierSchema } from './case';
 
 /** The part of a draft that says whose it is, and which stay's. */
 export const identitySchema = z.object({
@@ -13,6 +13,7 @@ export const identitySchema = z.object({
   /** The stay had been filed under this patient, who is somebody else. */
   movedFrom: z.array(patientIdentifierSchema).optional(),
   encounterId: z.string().optional(),
+  fhirReferences: fhirReferencesSchema.optional(),
   /** Who issued `encounterId`. */
   visitAuthority: z.string().optional(),
   /** Ids that this stay had before the sender merged or renumbered it. */
@@ -36,6 +37,15 @@ export const identityOf = (draft: Identity): Identity => withoutUndefined(identi
 
 export function identifiersOf({ patientId, patientIdentifiers }: Identity): readonly PatientIdentifier[] {
   return patientIdentifiers ?? (patientId === undefined ? [] : [{ value: patientId }]);
+}
+
+/** The URI by which FHIR knows an identifier's authority: the one that a site gives for it, or its own name. */
+export function fhirSystemOf(
+  { authority = '' }: PatientIdentifier,
+  systems: Readonly<Record<string, string>> = {},
+): string | undefined {
+  if (Object.hasOwn(systems, authority)) return systems[authority];
+  return /^(urn|https?):\S+$/.test(authority) ? authority : undefined;
 }
 
 /** An authority that issues several kinds of number is written `NORTH#PI` for all but its record number. */

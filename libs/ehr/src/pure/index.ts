@@ -6,7 +6,15 @@ export { DISCLAIMER } from '#engine';
 export { type Draft, draftSchema, type Entry, HOUR_MS, mergeDrafts, type Moment, warningsOf } from './draft';
 export { type Ending, endingsFor } from './endings';
 export { groupBy } from './group-by';
-export { belongsTo, identifiersOf, type Identity, identityOf, samePatient, separateCaseId } from './identity';
+export {
+  belongsTo,
+  fhirSystemOf,
+  identifiersOf,
+  type Identity,
+  identityOf,
+  samePatient,
+  separateCaseId,
+} from './identity';
 export { type InputSettings, inputSettingsSchema } from './settings';
 export { momentSchema } from './moment';
 export { hourOf } from './place';

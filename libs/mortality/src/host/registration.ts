@@ -3,6 +3,7 @@ import { isRecord } from '#engine';
 import { KNOWLEDGE_PORT, LANGUAGE_MODEL_PORT, type PortDeclaration, type WorkflowRegistration } from '#platform';
 import {
   alterCase,
+  isAssessed,
   mortalityRules,
   optionsSchema,
   PRESETS,
@@ -20,6 +21,9 @@ export const EXPERTS_PORT: PortDeclaration = {
   repeatable: ['experts', 'fusion'],
   load: () => import('./experts.js'),
 };
+
+const isCriticalNow = (state: MortalityState): boolean =>
+  isAssessed(state) && !state.case.unreadHours && state.evidence.bedside.critical.length > 0;
 
 export const registration: WorkflowRegistration<MortalityState, MortalityOptions, ClinicalCase> = {
   versions: [mortalityRules(1), mortalityRules(2)],
@@ -42,6 +46,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalityOptions
     'prediction.fused',
   ],
   current: { topic: 'risk.current', isLookBack },
+  alarms: { about: 'mortality', areRaised: (before, after) => !before.evidence && isCriticalNow(after) },
   patient: (state) => ({ patientIdentifiers: state.case.patientIdentifiers }),
   wardOf: ({ profile }) => profile.ward,
   metrics: async ({ registry }) => new (await import('./metrics.js')).MortalityMetrics(registry).count,

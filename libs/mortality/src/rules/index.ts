@@ -29,5 +29,5 @@ export { exampleText } from './steps/single-call';
 export { headFor, variantOf } from './variant';
 export { CURRENT_VERSION, type Version } from './version';
 export { warningsOf } from './warnings';
-export { entryText, percent, profileText, signed } from './wording';
+export { entryText, percent, profileText, quantityText, signed } from './wording';
 export { mortalityRules, mortalityWorkflow } from './workflow';

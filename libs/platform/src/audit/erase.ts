@@ -69,6 +69,7 @@ async function reportOf(
     'messages on Kafka topics, dead letters included, until their retention ends or they are compacted',
     'backups of the database or the data folder',
     'exports, reports and results that were written out, and the input files',
+    'what a webhook or a FHIR server has been sent',
     "whatever a language model's provider keeps of its requests",
     ...(host.settings.databaseUrl
       ? ["deleted rows in PostgreSQL's files and write-ahead log, until VACUUM FULL and log recycling"]

@@ -8,7 +8,7 @@ import { viewOf, type Result } from '../views';
 export type CurrentTopicNeeds = HasStreams & Pick<Host, 'log' | 'workflows' | 'settings' | 'signals'>;
 
 /** The trigger of a case that was sent whole. */
-const SUBMISSION = 'submission';
+export const SUBMISSION = 'submission';
 /** Where a result is too large for Kafka, its fields of more than this many characters are left out. */
 const SHORT_FIELD_LENGTH = 300;
 

@@ -4,6 +4,7 @@ import type { KnowledgeBase } from '#knowledge';
 import type { CorpusPin, EmbedRequest, EmbedResult, EncoderPin, SearchRequest, SearchResult } from '#knowledge/pure';
 import { defineResource, type Host } from '../host';
 import { packageFile } from '../package-files';
+import { outageNotes, SEARCH_SERVER } from '../runtime/delays';
 import { OUTAGE_SECONDS } from '../runtime/outages';
 import type { CheckResult } from '../workflows/registration';
 import { terminalProgress } from './terminal-progress';
@@ -15,11 +16,13 @@ export const knowledge = defineResource<KnowledgeBase>({
   async open(host) {
     const { KnowledgeBase, openStore } = await import('#knowledge');
     const { knowledge: settings, dataDir } = host.settings;
+    const note = host.mode === 'service' ? outageNotes(host) : undefined;
     return new KnowledgeBase({
       settings,
       store: await openStore(settings.elasticsearch, join(dataDir, 'knowledge')),
       starterFolder: packageFile('assets', 'corpus'),
       outageSeconds: OUTAGE_SECONDS[host.mode],
+      onSearch: (isAnswered) => note?.(SEARCH_SERVER, isAnswered ? undefined : 'The search server is unreachable.'),
       progress: host.mode === 'command' ? await terminalProgress() : undefined,
     });
   },

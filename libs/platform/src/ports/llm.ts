@@ -1,5 +1,5 @@
 import { canonicalJson, messageOf, UsageError, type Port } from '#engine';
-import type { ModelPort } from '#llm';
+import type { ModelObserver, ModelPort } from '#llm';
 import {
   chooseModels,
   type LlmSettings,
@@ -11,6 +11,7 @@ import {
 import { defineResource, type Host } from '../host';
 import { observeModelCalls, watchEndpoints } from '../monitoring/model-calls';
 import { telemetry } from '../monitoring/telemetry';
+import { modelServer, outageNotes } from '../runtime/delays';
 import { OUTAGE_SECONDS } from '../runtime/outages';
 import type { CheckResult } from '../workflows/registration';
 
@@ -25,12 +26,28 @@ export const llm = defineResource<ModelPort>({
     const { mode, settings } = host;
     const outageSeconds = settings.llm.outageSeconds ?? OUTAGE_SECONDS[mode];
     const patience = { outageMs: outageSeconds * 1000, sharedDeadline: mode === 'command' };
-    const models = new ModelPort(settings.llm, patience, observeModelCalls(monitor, outageSeconds));
+    const observer = observeModelCalls(monitor, outageSeconds);
+    const models = new ModelPort(settings.llm, patience, mode === 'service' ? notingOutages(host, observer) : observer);
     watchEndpoints(monitor, models);
     return models;
   },
   close: (models) => models.close(),
 });
+
+function notingOutages(host: Host, observer: ModelObserver): ModelObserver {
+  const note = outageNotes(host);
+  return {
+    ...observer,
+    answered(call, result) {
+      observer.answered?.(call, result);
+      note(modelServer(call.provider), undefined);
+    },
+    retrying(call, retry) {
+      observer.retrying?.(call, retry);
+      note(modelServer(call.provider), retry.problem);
+    },
+  };
+}
 
 export function port(host: Host): Promise<Port> {
   return host.use(llm);

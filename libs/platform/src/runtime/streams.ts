@@ -128,6 +128,7 @@ export class Streams implements Journal {
     const isAtEnd = projection.status === 'completed' || projection.status === 'failed';
     const finishes = isAtEnd && this.currentRulesOf(before) !== undefined && projection.status !== statusOf(before);
     const names = this.host.workflows.namesOf(change.after);
+    const alarm = await this.alarmOf(before, change.after);
     await faultPoint('append.before', before.id);
     const head = await this.log.writer.append({
       streamId: before.id,
@@ -136,6 +137,7 @@ export class Streams implements Journal {
       messages: messagesFor(before, change),
       projection,
       finishes,
+      alarm,
       names: isDeepStrictEqual(names, this.host.workflows.namesOf(before)) ? undefined : names,
     });
     if (head && finishes) this.justFinished.set(`${before.id}:${head.sequence}`, change.after);
@@ -169,6 +171,14 @@ export class Streams implements Journal {
 
   private currentRulesOf({ opening }: Deliberation): CurrentRules | undefined {
     return purposeOf(opening) === 'served' ? this.host.workflows.get(opening.workflow).current : undefined;
+  }
+
+  /** The series about which a change raises an alarm, if it does. */
+  private async alarmOf({ id, opening, state }: Deliberation, after: Deliberation): Promise<string | undefined> {
+    const { alarms } = this.host.workflows.get(opening.workflow);
+    if (purposeOf(opening) !== 'served' || !alarms?.areRaised(state, after.state)) return undefined;
+    const about = { caseId: opening.subject.caseId, names: this.host.workflows.namesOf(after), source: id };
+    return (await this.log.writer.series.place({ ...about, workflow: alarms.about })).series;
   }
 
   private async fold(id: string, links: readonly Link[]): Promise<Deliberation> {

@@ -39,6 +39,8 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
   readonly forks?: ForkRules<Input>;
   /** Present where a case has one current result, which that of a later input supersedes. */
   readonly current?: CurrentRules<Input>;
+  /** Present where it can come upon news that the outlets must send at once, ahead of any result. */
+  readonly alarms?: AlarmRules<State>;
 
   /** Adds its own metrics to a service's, and returns what counts each commit of its cases. */
   metrics?(telemetry: Telemetry, host: HasLog): Promise<(commit: Committed) => void>;
@@ -63,6 +65,12 @@ export interface CurrentRules<Input = unknown> {
   readonly topic: string;
   /** Whether the input asks about the past, so that its result displaces none about the present. */
   isLookBack?(input: Input): boolean;
+}
+
+export interface AlarmRules<State = unknown> {
+  /** The workflow that has the case's current result. */
+  readonly about: string;
+  areRaised(before: State, after: State): boolean;
 }
 
 export interface ForkRules<Input = unknown> {

@@ -15,6 +15,8 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
   readonly topics?: readonly InputTopic[];
   /** Its links to other systems. Their settings are among its `sections`. */
   readonly connections?: readonly ConnectionDeclaration[];
+  /** What `check` tests besides its ports and connections. */
+  readonly checks?: readonly { readonly name: string; load(): Promise<Pick<ConnectionModule, 'check'>> }[];
 
   /**
    * What new deliberations depend on, as plain JSON. It must hold the options as `settings`. Whatever it takes from

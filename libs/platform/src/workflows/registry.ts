@@ -49,7 +49,7 @@ export class WorkflowRegistry<Entry extends WorkflowDefinition = WorkflowDefinit
   }
 
   resultOf(view: DeliberationView): Result {
-    const { id, opening, status, failure, standing } = view;
+    const { id, opening, status, failure, standing, delay } = view;
     const identity = { caseId: opening.subject.caseId, deliberationId: id, status };
     const error = failure && `${failure.step}: ${failure.cause}`;
     // The identity comes first for the reader's eye, and last so that nothing replaces it.
@@ -59,6 +59,7 @@ export class WorkflowRegistry<Entry extends WorkflowDefinition = WorkflowDefinit
       ...this.get(opening.workflow).result(view),
       ...identity,
       ...standing,
+      ...(delay && { delay }),
       forkOf,
       purpose,
       error,

@@ -95,6 +95,17 @@ export function withSurvey(before: Course, { originMs, added, gone, doubtedHour 
   };
 }
 
+const isRecentAt =
+  (hour: number, { rearmHours }: StaySettings) =>
+  ({ offAt }: { offAt?: number }): boolean =>
+    offAt === undefined || (offAt <= hour && hour - offAt < rearmHours);
+
+/** The alarms of an assessment that are new: neither on already, nor just gone off. */
+export function raisedBy({ hour, alarms }: Assessment, course: Course, settings: StaySettings): string[] {
+  const known = course.alarms.filter(isRecentAt(hour, settings));
+  return alarms.filter((name) => !known.some((it) => it.name === name));
+}
+
 export function withAssessment(course: Course, assessment: Assessment, settings: StaySettings): Course {
   const { hour, risk, band, bedside } = assessment;
   const critical = bedside?.critical.map(({ variable }) => variable);
@@ -107,9 +118,7 @@ export function withAssessment(course: Course, assessment: Assessment, settings:
   const off = course.alarms
     .filter(({ name, offAt }) => !assessment.alarms.includes(name) && !(isCorrection && offAt === undefined))
     .map(({ name, offAt = hour }) => ({ name, offAt }));
-  const isRecent = ({ offAt }: { offAt?: number }): boolean =>
-    offAt === undefined || (offAt <= hour && hour - offAt < settings.rearmHours);
-  const raised = assessment.alarms.filter((name) => !course.alarms.some((it) => it.name === name && isRecent(it)));
+  const raised = raisedBy(assessment, course, settings);
   const heeded: Trigger[] = [];
   if (settings.onCritical && raised.some((name) => name.startsWith('critical/'))) heeded.push('critical');
   if (settings.onSupport && raised.some((name) => name.startsWith('support/'))) heeded.push('support');
@@ -117,7 +126,7 @@ export function withAssessment(course: Course, assessment: Assessment, settings:
     ...course,
     points,
     present: assessment,
-    alarms: [...assessment.alarms.map((name) => ({ name })), ...off.filter(isRecent)],
+    alarms: [...assessment.alarms.map((name) => ({ name })), ...off.filter(isRecentAt(hour, settings))],
     calls: [...new Set([...course.calls, ...heeded])],
   };
 }

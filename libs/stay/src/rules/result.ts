@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HOUR_MS, type Moment } from '#ehr/pure';
 import type { Presence, Summary } from '#engine';
 import { bedsideFieldsSchema } from '#mortality/rules';
 import { clockOf } from './course';
@@ -24,6 +25,7 @@ export const stayRowSchema = z.object({
   ...bedsideFieldsSchema.omit({ sofa: true }).shape,
   concerns: z.array(z.string()).describe('Why the stay should not wait, beside its critical values.'),
   lastMessageAt: z.iso.datetime().optional(),
+  measuredAt: z.iso.datetime().optional().describe('The time of `hour`, where the feed states times with a zone.'),
   recentRisks: z.array(riskAtSchema).describe('The last points of the trajectory that rest on enough data.'),
 });
 export type StayRow = z.infer<typeof stayRowSchema>;
@@ -62,6 +64,9 @@ const hasRisk = (point: Point): point is Point & { risk: number } => point.risk 
 export const isOver = ({ header }: Pick<StayState, 'header'>): boolean =>
   header.state === 'discharged' || header.state === 'cancelled';
 
+const timeAt = (admitted: Moment | undefined, hour: number | undefined): Date | undefined =>
+  admitted && !admitted.local && hour !== undefined ? new Date(admitted.ms + hour * HOUR_MS) : undefined;
+
 export function rowOf({ caseId, header, course, record }: StayState): Omit<StayRow, 'stayId'> {
   const { hour, risk, band, bedside, concerns = [] } = (header.state !== 'cancelled' && course.present) || {};
   const { reliability = 'insufficient', critical = [], urgency = 'routine', support = [] } = bedside ?? {};
@@ -74,6 +79,7 @@ export function rowOf({ caseId, header, course, record }: StayState): Omit<StayR
     bed: header.bed,
     ...{ hour, risk, riskBand: band, reliability, critical, urgency, support, concerns },
     lastMessageAt: record.lastAt === undefined ? undefined : new Date(record.lastAt).toISOString(),
+    measuredAt: timeAt(header.admitted, hour)?.toISOString(),
     recentRisks: course.points
       .slice(-RECENT_POINTS)
       .filter(hasRisk)

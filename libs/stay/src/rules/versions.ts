@@ -1,6 +1,7 @@
 import type { Draft } from '#ehr/pure';
 import type { NewEvent, Workflow } from '#engine';
 import * as current from './carry';
+import { raisedBy } from './course';
 import type { Carried, StayInput } from './events';
 import { isOver, resultOf as currentResultOf, type StayResult } from './result';
 import type { StayState } from './state';
@@ -25,6 +26,13 @@ export function hasEnded(state: AnyStay): boolean {
   return (
     state.continuedIn !== undefined || isOver(state.version === 1 ? { header: new StayRecord(state).draft } : state)
   );
+}
+
+export function hasNewCriticalValue(before: AnyStay, after: AnyStay): boolean {
+  if (before.version === 1 || after.version === 1) return false;
+  const { present } = after.course;
+  if (!present || present === before.course.present) return false;
+  return raisedBy(present, before.course, after.pins.settings).some((name) => name.startsWith('critical/'));
 }
 
 export function patientOf(state: AnyStay): Pick<Draft, 'patientId' | 'encounterId' | 'patientIdentifiers'> {

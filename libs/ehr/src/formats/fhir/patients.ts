@@ -14,6 +14,8 @@ interface Mention {
   /** What the id is unique within: a server, a registry, an identifier's system or a contained resource. */
   readonly realm?: string;
   readonly isOnServer?: boolean;
+  /** The id is a resource's, and does not just stand in for one. */
+  isResourceId?: boolean;
   identifiers: PatientIdentifier[];
   resource?: { readonly birthDate?: string; readonly gender?: string };
   isRetired?: boolean;
@@ -23,6 +25,7 @@ export interface Patient {
   readonly patientId: string;
   readonly patientIdentifiers: PatientIdentifier[];
   readonly retiredIdentifiers?: PatientIdentifier[];
+  readonly fhirReferences?: string[];
   readonly birthDate?: string;
   readonly gender?: string;
 }
@@ -57,6 +60,7 @@ export class Patients {
     const byId = { value: id, authority: container ? `contained:${realm}` : base && authorityOf(base) };
     const stated = container && identifiers.length > 0 ? identifiers : [byId, ...identifiers];
     mention.identifiers = identifierSet([...mention.identifiers, ...stated.map(withoutUndefined)]);
+    mention.isResourceId ||= !container && (resource.id !== undefined || base !== undefined);
     mention.resource = { birthDate: stringOf(resource.birthDate), gender: stringOf(resource.gender) };
     for (const { type, other } of listOf(resource.link)) {
       const target = type === 'replaces' || type === 'replaced-by' ? scope.resolve(other) : undefined;
@@ -65,12 +69,14 @@ export class Patients {
     return number;
   }
 
-  refer({ id: written, base, system, scope }: Target): number {
+  refer({ id: written, type, base, system, scope }: Target): number {
     if (scope) return this.add(scope);
     const id = clip(written, 200);
     const identifiers = [withoutUndefined({ value: id, authority: system || (base && authorityOf(base)) })];
     if (system !== undefined) return this.mention({ id, kind: 'identifier', realm: system || undefined, identifiers });
-    return this.mention({ id, kind: 'id', realm: serverOf(base), isOnServer: base !== undefined, identifiers });
+    const number = this.mention({ id, kind: 'id', realm: serverOf(base), isOnServer: base !== undefined, identifiers });
+    (this.mentions[number] as Mention).isResourceId ||= type !== undefined;
+    return number;
   }
 
   private mention(mention: Mention): number {
@@ -142,6 +148,7 @@ export class Patients {
     return withoutUndefined({
       patientId: ranked[0]?.id ?? '',
       patientIdentifiers: identifiersOf(members),
+      fhirReferences: ranked[0]?.isResourceId ? [`Patient/${ranked[0].id}`] : undefined,
       retiredIdentifiers: retired.length > 0 ? retired : undefined,
       birthDate: ranked.find(({ resource }) => resource?.birthDate)?.resource?.birthDate,
       gender: ranked.find(({ resource }) => resource?.gender)?.resource?.gender,

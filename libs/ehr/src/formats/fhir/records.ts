@@ -260,6 +260,9 @@ export class FhirRecords implements Collector {
         const visit = known.find(({ id }) => id === stay.id);
         const draft = patientDraft(stay.id, describe(visit?.patient), context);
         if (!hasNoEncounter) draft.encounterId = stay.id;
+        // A key with a bar is an identifier, which stands in where an encounter has no id.
+        if (!hasNoEncounter && stay.keys.includes(stay.id) && !stay.keys.includes(`|${stay.id}`))
+          draft.fhirReferences = [...(draft.fhirReferences ?? []), `Encounter/${stay.id}`];
         const server = visit?.base ?? headings.find(({ encounter = '' }) => stay.keys.includes(encounter))?.base;
         if (server) draft.visitAuthority = clip(server.replace(/^https?:\/\//, ''), 100);
         draft.entries = [...(entriesOf[index] ?? []), ...draft.entries];

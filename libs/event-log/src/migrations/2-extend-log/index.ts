@@ -2,6 +2,7 @@ import type { MigrationInterface, QueryRunner } from 'typeorm';
 import { extendAccesses } from './accesses';
 import { addArchives } from './archives';
 import { addCurrentResults } from './current-results';
+import { addDeliveries } from './deliveries';
 import { listOverrides } from './overrides';
 import { addPatients } from './patients';
 import { addPresence } from './presence';
@@ -13,6 +14,7 @@ const PARTS: readonly ((runner: QueryRunner) => Promise<void>)[] = [
   addPurposes,
   addPatients,
   addCurrentResults,
+  addDeliveries,
   listOverrides,
   extendAccesses,
   addArchives,
