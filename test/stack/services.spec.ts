@@ -171,7 +171,7 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
         ),
       ),
     );
-    const { id } = letters.find(({ bytes }) => bytes === '{"caseId":7}'.length);
+    const { id } = letters.find(({ topic, bytes }) => topic.endsWith('.cases') && bytes === '{"caseId":7}'.length);
     expect((await deployment.cli(['dead-letter', 'show', id.slice(0, 8)])).stdout).toBe('{"caseId":7}');
     expect(await service('intake').metrics()).toContain(
       `consilium_dead_letters_total{topic="${deployment.name}.cases"} 3`,
