@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { SingleBar } from 'cli-progress';
 import type { InputOptions } from '#ehr';
 import { printable } from '#engine';
+import type { Progress } from '#experts';
 
 export interface ProgressBar {
   tick(steps?: number): void;
@@ -121,3 +122,18 @@ export const readingProgress: NonNullable<InputOptions['progress']> = (label) =>
     },
   };
 };
+
+/** One bar at a time on a terminal, and a line for each phase in a log. */
+export function phases(): { progress: Progress; stop: () => void } {
+  let bar: ProgressBar | undefined;
+  const progress: Progress = (phase) => {
+    bar?.stop();
+    if (!process.stderr.isTTY) warn(`${phase}...`);
+    const own = (bar = progressBar(oneLine(phase)));
+    return (done, total) => {
+      own.setTotal(total);
+      own.update(done);
+    };
+  };
+  return { progress, stop: () => bar?.stop() };
+}

@@ -23,6 +23,7 @@ import * as keys from './commands/keys';
 import * as list from './commands/list';
 import * as migrate from './commands/migrate';
 import * as outcomes from './commands/outcomes';
+import * as recalibrate from './commands/recalibrate';
 import * as replay from './commands/replay';
 import * as retry from './commands/retry';
 import * as review from './commands/review';
@@ -39,7 +40,7 @@ const GROUPS: Record<string, readonly { register(program: Command): void }[]> = 
   'Deliberate:': [run, inspect, diagnose, answer, retry],
   'Stream:': [serve, submit, deadLetter, deliveries],
   'Read and audit:': [list, show, replay, verify, fork, diff, exportCommand, review, erase, hold, accesses, archive],
-  'Measure and train:': [outcomes, evalCommand, backtest, train],
+  'Measure and train:': [outcomes, evalCommand, recalibrate, backtest, train],
   'Set up:': [check, corpus, graph, keys, signingKey, checkpoint, migrate, topics],
 };
 

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '#engine';
-import type { Progress } from '#experts';
 import type { SettingsFlags } from '#platform';
 import type { SessionOptions, Trained } from '#research/training/session';
 import type { TrainOptions } from '#research/training/train-bundle';
@@ -14,27 +13,29 @@ import {
   collect,
   type Format,
   oneLine,
+  phases,
   positiveInteger,
   print,
   printJson,
-  progressBar,
-  type ProgressBar,
   table,
   warn,
   withPlatform,
 } from '../common';
 import { addInputOptions, type InputFlags, inputOptions } from '../input-options';
+import { addRecordedOption, type RecordedFlags, selectionOf } from '../recorded-options';
 
 interface TrainFlags
   extends
     SettingsFlags,
     CohortFlags,
     InputFlags,
+    RecordedFlags,
     Pick<
       TrainOptions,
       'out' | 'force' | 'seed' | 'python' | 'workers' | 'recipe' | 'device' | 'testShare' | 'fusionShare'
     > {
   readonly panelOnly?: boolean;
+  readonly recorded?: boolean;
   readonly test?: readonly string[];
   readonly name?: string;
   readonly notes?: string;
@@ -47,6 +48,7 @@ figures and a model card are saved with the bundle. Use the bundle with --bundle
 
 Examples:
   consilium train stays/ --labels labels.csv --out my-bundle
+  consilium train --recorded --until 2026-06-30 --out site-bundle
   consilium train mimic-iv/ --out mimic-bundle
   consilium train set-a/ --test set-b/ --labels Outcomes-a.txt --labels Outcomes-b.txt --out a-to-b
   consilium train --panel-only --labels labels.csv --bundle my-bundle --out with-my-panel`;
@@ -99,24 +101,10 @@ export function register(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(train);
   addCohortOptions(command);
+  addRecordedOption(command, 'in place of paths: the stays that were served, with their recorded outcomes', ['labels', 'allStays', 'test']);
   addFormatOption(command, ['table', 'jsonl']);
   addSettingsOptions(command);
   addInputOptions(command);
-}
-
-/** One bar at a time on a terminal, and a line for each phase in a log. */
-function phases(): { progress: Progress; stop(): void } {
-  let bar: ProgressBar | undefined;
-  const progress: Progress = (phase) => {
-    bar?.stop();
-    if (!process.stderr.isTTY) warn(`${phase}...`);
-    const own = (bar = progressBar(oneLine(phase)));
-    return (done, total) => {
-      own.setTotal(total);
-      own.update(done);
-    };
-  };
-  return { progress, stop: () => bar?.stop() };
 }
 
 function readNotes(path: string | undefined): string {
@@ -128,22 +116,27 @@ function readNotes(path: string | undefined): string {
 }
 
 async function train(paths: string[], flags: TrainFlags): Promise<void> {
-  if (!paths.length && !flags.panelOnly) throw new UsageError('Name the stays to train on, or give --panel-only.');
+  if (!paths.length && !flags.panelOnly && !flags.recorded) throw new UsageError('Name the stays to train on, or give --recorded or --panel-only.');
   const notes = readNotes(flags.notes);
   const bars = phases();
   const trained = await withPlatform(flags, { workflow: 'mortality' }, async (platform) => {
     const input = await inputOptions(flags, platform.settings);
-    const labels = await cohortLabels(flags, [...paths, ...(flags.test ?? [])], input);
-    const session: SessionOptions = { ...flags, labels, input, progress: bars.progress, notice: warn };
+    const logRead = (ids: readonly string[]): Promise<void> => platform.audit.logAccess(actor(), 'train', ids);
+    const voice = { progress: bars.progress, notice: warn };
+    const recorded = flags.recorded
+      ? await (await import('#research/recorded/cohort')).trainingCohort(platform, { ...voice, logRead, selection: selectionOf(flags) })
+      : undefined;
+    const labels = recorded?.labels ?? (await cohortLabels(flags, [...paths, ...(flags.test ?? [])], input));
+    const session: SessionOptions = { ...flags, ...voice, labels, recorded, input };
     if (flags.panelOnly)
       return (await import('#research/training/train-panel')).trainPanel(platform, {
         ...session,
         paths,
-        logRead: (ids) => platform.audit.logAccess(actor(), 'train', ids),
+        logRead,
       });
     const { trainBundle } = await import('#research/training/train-bundle');
     const name = oneLine(flags.name ?? basename(resolve(flags.out)));
-    return trainBundle(platform, { ...flags, ...session, paths, testPaths: flags.test, name, notes });
+    return trainBundle(platform, { ...flags, ...session, recorded, paths, testPaths: flags.test, name, notes });
   }).finally(bars.stop);
 
   if (flags.format === 'jsonl') printJson({ bundle: trained.summary.id, out: flags.out, ...trained.figures });

@@ -47,7 +47,7 @@ export class Bundle {
   async fuse(headId: string, input: FusionInput): Promise<FusionResult> {
     const head = this.manifest.heads.find(({ id }) => id === headId);
     if (!head) throw new ConsiliumError(`bundle ${this.summary.id} has no head ${headId}`);
-    return fuse(this.pool, this.folder, head, input);
+    return fuse(this.pool, this.folder, head, input, this.manifest.headScales?.[headId]);
   }
 
   /** Proves that onnxruntime, on this machine, gives what the trainer's frameworks gave. Returns the largest gap. */

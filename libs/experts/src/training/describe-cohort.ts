@@ -39,21 +39,32 @@ export function describeCohort(set: TrainingSet, experts: readonly string[], ris
     experts: experts.map((name, at) => ({ name, percentiles: { p40: percentile(at, 0.4), p70: percentile(at, 0.7) } })),
     variables,
     measuredShare: Object.fromEntries(variables.map((name) => [name, rounded(shareWith(charts, name), 3)])),
+    ...describeRisks(
+      died,
+      risks.map(({ risk }) => risk),
+    ),
+    medians: Object.fromEntries(variables.flatMap((name) => mediansOf(set, name))),
+    ranges: Object.fromEntries(variables.flatMap((name) => rangeOf(charts, name))),
+  };
+}
+
+/** How many died: in all, in each band, and near each risk. */
+export function describeRisks(
+  died: readonly boolean[],
+  risks: readonly number[],
+  bands: readonly RiskBand[] = BANDS,
+): Pick<Description, 'prevalence' | 'bands' | 'observed'> {
+  return {
     prevalence: rounded(mean(died.map(Number)), 4),
-    bands: BANDS.map((band) => {
-      const outcomes = died.filter((_, row) => bandAt(BANDS, risks[row]!.risk) === band).map(Number);
+    bands: bands.map((band) => {
+      const outcomes = died.filter((_, row) => bandAt(bands, risks[row]!) === band).map(Number);
       return {
         ...band,
         stays: outcomes.length,
         observedMortality: outcomes.length ? rounded(mean(outcomes), 3) : null,
       };
     }),
-    medians: Object.fromEntries(variables.flatMap((name) => mediansOf(set, name))),
-    observed: observedRates(
-      died,
-      risks.map(({ risk }) => risk),
-    ),
-    ranges: Object.fromEntries(variables.flatMap((name) => rangeOf(charts, name))),
+    observed: observedRates(died, risks),
   };
 }
 

@@ -73,6 +73,18 @@ const headFiguresSchema = z.object({
   leastLethalRise: z.number().optional(),
 });
 
+const recalibrationSchema = z.object({
+  /** The id of the bundle that was copied. */
+  from: z.string(),
+  folds: z.number(),
+  slope: z.number(),
+  intercept: z.number(),
+  /** Each has the risk as it was, and then the recalibrated one out of fold. */
+  scores: z.array(scoreSchema),
+  observedOverExpected: z.array(bounded),
+  brierChange: bounded,
+});
+
 /** Everything that the model card says, so that it can be written again when a head is added. */
 const figuresSchema = z.object({
   formatVersion: formatVersionSchema,
@@ -93,12 +105,14 @@ const figuresSchema = z.object({
   /** Bundles of format 1 were not probed. */
   sanity: sanitySchema.optional(),
   heads: z.array(headFiguresSchema),
+  recalibration: recalibrationSchema.optional(),
 });
 
 export type Score = z.infer<typeof scoreSchema>;
 export type Measurement = z.infer<typeof measurementSchema>;
 export type Habit = z.infer<typeof habitSchema>;
 export type Sanity = z.infer<typeof sanitySchema>;
+export type Recalibration = z.infer<typeof recalibrationSchema>;
 export type Figures = z.infer<typeof figuresSchema>;
 
 export function readFigures(folder: string): Promise<Figures> {

@@ -7,6 +7,7 @@ import { writeJson } from '../bundle/json-file';
 import type { BundleSummary } from '../pure';
 import { type Figures, FIGURES_FILE, type Habit, type Measurement, type Score } from './figures';
 import { code, codes, fixed, percent, signed, table, whole } from './markdown';
+import { recalibrationSection } from './recalibration-card';
 import { sanitySection } from './sanity-card';
 import { tripodSection } from './tripod-card';
 
@@ -201,12 +202,13 @@ export function cardText(bundle: Bundle, figures: Figures): string {
   const { summary, manifest } = bundle;
   const blocks = [
     `# Model card: ${summary.name.replace(/\s+/g, ' ')}`,
-    `Bundle ${code(summary.id)}. \`consilium train\` wrote this card.`,
+    `Bundle ${code(summary.id)}. \`consilium ${figures.recalibration ? 'recalibrate' : 'train'}\` wrote this card.`,
     '## Intended use',
     'It estimates the risk that an adult in intensive care dies in hospital, from 48 hours of the chart, for ICU ' +
       'clinicians and those who audit their care. It learnt from the first 48 hours of stays, and every figure here ' +
       'is for those: `consilium eval --by-hour` measures it on later windows. ' +
       'It is decision support for research and audit. It is not a medical device, and no ground for limiting care.',
+    ...recalibrationSection(figures.recalibration),
     ...dataSection(bundle, figures),
     ...figuresSection(summary, figures),
     ...sanitySection(figures, manifest.blend.danger),

@@ -15,11 +15,14 @@ import {
   type TrainingContext,
 } from '#experts';
 import type { BundleSummary } from '#experts/pure';
+import type { TrainingCohort } from '../recorded/cohort';
 import { openTrainer } from './python';
 
 /** What training experts and fitting heads have in common. */
 export interface SessionOptions {
   readonly labels: Labels;
+  /** In place of files. `labels` are then its own. */
+  readonly recorded?: TrainingCohort;
   readonly input: InputOptions;
   /** Keeps a research set's short stays and children too. */
   readonly allStays?: boolean;

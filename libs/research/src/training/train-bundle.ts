@@ -33,7 +33,7 @@ export interface TrainOptions extends SessionOptions {
 async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ cohort: Cohort; rejected: number }> {
   const { testPaths, testShare = testPaths ? 0 : recipe.shares.test, fusionShare = recipe.shares.fusion } = options;
   if (testShare + fusionShare >= 1) throw new UsageError('The test and fusion shares leave no stay for the experts.');
-  const own = await readStays(options.paths, options);
+  const own = options.recorded ? { stays: await options.recorded.readStays(), rejected: 0 } : await readStays(options.paths, options);
   const test = testPaths ? await readStays(testPaths, options) : { stays: [], rejected: 0 };
   const tested = new Set(test.stays.map((stay) => patientOf(stay).id));
   const stays = own.stays.filter((stay) => !tested.has(patientOf(stay).id));
@@ -48,7 +48,7 @@ async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ coho
   return { cohort: { ...cohort, test: [...cohort.test, ...test.stays] }, rejected: own.rejected + test.rejected };
 }
 
-/** Makes a bundle from labelled stays. It opens no log, and calls no language model. */
+/** Makes a bundle from labelled stays. It calls no language model. */
 export async function trainBundle(host: Host, options: TrainOptions): Promise<Trained> {
   requireFreeFolder(options);
   const settings = host.options<MortalityOptions>('mortality');

@@ -27,7 +27,8 @@ interface Recorded {
 const PAGE_SIZE = 500;
 
 /** Newest first. */
-async function* completedStates(host: DeliberatingHost, { logRead }: PanelOptions): AsyncGenerator<MortalityState> {
+async function* completedStates(host: DeliberatingHost, { logRead, recorded }: PanelOptions): AsyncGenerator<MortalityState> {
+  const wanted = recorded && new Set(recorded.headlineIds);
   let cursor: string | undefined;
   do {
     const page = await host.deliberations.list({
@@ -37,7 +38,7 @@ async function* completedStates(host: DeliberatingHost, { logRead }: PanelOption
       limit: PAGE_SIZE,
       cursor,
     });
-    const ids = page.rows.map(({ deliberationId }) => deliberationId);
+    const ids = page.rows.map(({ deliberationId }) => deliberationId).filter((id) => wanted?.has(id) ?? true);
     await logRead(ids);
     for (const id of ids) yield (await host.deliberations.view<MortalityState>(id)).state;
     cursor = page.nextCursor;
