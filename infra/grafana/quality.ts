@@ -5,6 +5,9 @@ const validFirstAnswers = chosen('consilium_llm_answers_total', 'attempt="first"
 const panels = chosen('consilium_consensus_total');
 const risk = results('consilium_risk_bucket');
 const rounds = 'consilium_deliberation_rounds';
+// Every replica reports the same values.
+const stays = (outcome: string): string => `max(consilium_outcome_stays{outcome="${outcome}"})`;
+const expected = 'sum(max by (outcome) (consilium_outcome_expected_deaths{outcome!="pending"}))';
 
 export const quality: Dashboard = {
   uid: 'consilium-quality',
@@ -66,6 +69,26 @@ export const quality: Dashboard = {
         description: 'Completed panels in this time range.',
         unit: 'short',
         queries: { '{{workflow}}: {{outcome}}': total(panels, 'workflow, outcome') },
+      },
+    ],
+    [
+      {
+        kind: 'lines',
+        title: 'Observed over expected deaths',
+        description: 'Of the stays of the last 90 days that have an outcome. Between the limits, the gap from 1 may be chance.',
+        unit: 'short',
+        queries: {
+          'observed over expected': `${stays('died')} / ${expected}`,
+          'upper limit of chance': `(1 + 1.5 / sqrt(${expected})) ^ 2`,
+          'lower limit of chance': `clamp_min(1 - 1.5 / sqrt(${expected}), 0) ^ 2`,
+        },
+      },
+      {
+        kind: 'lines',
+        title: 'Deaths, and stays with no outcome yet',
+        description: 'Early outcomes are mostly deaths and quick discharges, so the ratio is unsure while many are pending.',
+        unit: 'short',
+        queries: { observed: stays('died'), expected, 'no outcome yet': stays('pending') },
       },
     ],
     [

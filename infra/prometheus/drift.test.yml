@@ -63,3 +63,91 @@ tests:
       - alertname: ConsiliumVariableVanished
         eval_time: 71h
         exp_alerts: []
+
+  - name: ConsiliumMoreDeathsThanExpected fires
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 60x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 30x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 2x120 }
+    alert_rule_test:
+      - alertname: ConsiliumMoreDeathsThanExpected
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: 'Over 90 days, more patients died than the served risks foretold, by more than chance.'
+              action: 'Run `consilium eval --recorded` to see in which wards and months. Rule out the feed and the care, and then `consilium recalibrate`.'
+
+  - name: ConsiliumMoreDeathsThanExpected allows for small numbers, whatever the replicas
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 9x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 3x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 0x120 }
+      - { series: 'consilium_outcome_stays{outcome="died", instance="b"}', values: 9x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="b"}', values: 3x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="b"}', values: 0x120 }
+    alert_rule_test:
+      - alertname: ConsiliumMoreDeathsThanExpected
+        eval_time: 2h
+        exp_alerts: []
+
+  - name: ConsiliumMoreDeathsThanExpected allows for deaths that come before the discharges
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 60x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 30x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 25x120 }
+    alert_rule_test:
+      - alertname: ConsiliumMoreDeathsThanExpected
+        eval_time: 2h
+        exp_alerts: []
+
+  - name: ConsiliumMoreDeathsThanExpected ignores a small excess in large numbers
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 2300x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 2000x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 0x120 }
+    alert_rule_test:
+      - alertname: ConsiliumMoreDeathsThanExpected
+        eval_time: 2h
+        exp_alerts: []
+
+  - name: ConsiliumFewerDeathsThanExpected fires
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 25x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 60x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 5x120 }
+    alert_rule_test:
+      - alertname: ConsiliumFewerDeathsThanExpected
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: 'Over 90 days, fewer patients died than the served risks foretold, by more than chance.'
+              action: 'Check that deaths reach `consilium outcomes`, run `consilium eval --recorded`, and then `consilium recalibrate`.'
+
+  - name: ConsiliumFewerDeathsThanExpected allows for small numbers
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 1x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 5x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 0x120 }
+    alert_rule_test:
+      - alertname: ConsiliumFewerDeathsThanExpected
+        eval_time: 2h
+        exp_alerts: []
+
+  - name: ConsiliumFewerDeathsThanExpected allows for stays that have not ended
+    interval: 1m
+    input_series:
+      - { series: 'consilium_outcome_stays{outcome="died", instance="a"}', values: 25x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="survived", instance="a"}', values: 50x120 }
+      - { series: 'consilium_outcome_expected_deaths{outcome="pending", instance="a"}', values: 150x120 }
+    alert_rule_test:
+      - alertname: ConsiliumFewerDeathsThanExpected
+        eval_time: 2h
+        exp_alerts: []

@@ -164,7 +164,9 @@ describe('Prometheus, scraping real services', () => {
     await startPrometheus();
     // A rate needs a change between two scrapes of a series.
     await work(1, front.url);
+    await deployment.produce('outcomes', [JSON.stringify({ caseId: `${PATIENT}-1a`, died: true })]);
     await work(2, front.url);
+    await reaches('max(consilium_outcome_stays{outcome="died"})', 1);
   });
 
   afterAll(async () => {

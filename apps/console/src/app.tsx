@@ -8,6 +8,7 @@ import { endSignOn } from './api/sign-on';
 import { AuditPage } from './pages/audit';
 import { DeliberationPage } from './pages/deliberation';
 import { ListPage } from './pages/list';
+import { OutcomesPage } from './pages/outcomes';
 import { SignInPage } from './pages/sign-in';
 import { StayPage } from './pages/stay';
 import { SubmitPage } from './pages/submit';
@@ -91,6 +92,7 @@ function Masthead({ section, onSignOut }: { section: string | undefined; onSignO
   const sections = [
     { name: 'ward', label: 'Ward board', offered: mayRead },
     { name: 'deliberations', label: 'Deliberations', offered: mayRead },
+    { name: 'outcomes', label: 'Outcomes', offered: mayRead },
     { name: 'submit', label: 'Submit cases', offered: useMay('submit') },
     { name: 'audit', label: 'Audit', offered: isAdmin },
   ];
@@ -137,6 +139,7 @@ function Page({ section, route }: { section: string | undefined; route: Route })
   if (section === 'ward')
     return id === 'stay' && caseId ? <StayPage key={caseId} caseId={caseId} /> : <WardPage query={route.query} />;
   if (section === 'submit') return <SubmitPage />;
+  if (section === 'outcomes') return <OutcomesPage query={route.query} />;
   if (section === 'audit') return <AuditPage />;
   if (section !== 'deliberations')
     return (

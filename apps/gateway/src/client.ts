@@ -35,6 +35,10 @@ export class GatewayClient {
     await this.call('observations', body);
   }
 
+  async submitOutcomes(body: string): Promise<void> {
+    await this.call('outcomes', body);
+  }
+
   list(filter: Readonly<Record<string, string>>): Promise<ListPage> {
     return this.call(`deliberations?${new URLSearchParams(filter).toString()}`);
   }

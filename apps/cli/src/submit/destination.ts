@@ -1,4 +1,5 @@
 import type { ClinicalCase } from '#ehr/pure';
+import type { StatedOutcome } from '#outcome/rules';
 import type { ListPage, Result } from '#platform';
 
 /** A case that the platform has taken. */
@@ -18,5 +19,6 @@ export interface Destination {
     result(id: string): Promise<Result>;
   };
   sendCase(stay: ClinicalCase): Promise<Receipt>;
+  sendOutcome(outcome: StatedOutcome): Promise<void>;
   sendFragment(caseId: string, body: string): Promise<void>;
 }

@@ -12,6 +12,7 @@ export function gatewayDestination(settings: Settings): Destination {
       const { deliberationId } = accepted!;
       return { deliberationId, result: () => client.result(deliberationId) };
     },
+    sendOutcome: (outcome) => client.submitOutcomes(JSON.stringify(outcome)),
     sendFragment: (_caseId, body) => client.submitFragment(body),
   };
 }

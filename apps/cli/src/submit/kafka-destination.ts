@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { ClinicalCase } from '#ehr/pure';
 import { digestOf, InputError, type Opening } from '#engine';
+import { OUTCOMES_TOPIC } from '#outcome/host/registration';
 import type { ListRow, DeliberatingHost, Result } from '#platform';
 import { publishCases, withKafka } from '#platform/bus/kafka';
 import { CASES } from '#platform/bus/layout';
@@ -11,6 +12,11 @@ const contentOf = ({ profile, observations }: ClinicalCase): string => digestOf(
 
 export function kafkaDestination(platform: DeliberatingHost): Destination {
   const finder = new ResultFinder(platform);
+  async function publish(topic: string, caseId: string, value: string): Promise<void> {
+    // One byte of a digest keeps a stay's messages in order, and cannot be traced to its id.
+    const key = hash('sha256', caseId).slice(0, 2);
+    await withKafka(platform, (bus) => bus.publish([{ topic, key, value, headers: {} }]));
+  }
   return {
     name: `Kafka at ${platform.settings.kafka.brokers.join(', ')}`,
     log: platform.deliberations,
@@ -20,11 +26,8 @@ export function kafkaDestination(platform: DeliberatingHost): Destination {
       await publishCases(platform, [{ caseId, body: JSON.stringify(stay) }]);
       return finder.follow({ caseId, content: contentOf(stay), startedAt, publishedAt: Date.now() });
     },
-    async sendFragment(caseId, value) {
-      // One byte of a digest keeps a stay's messages in order, and cannot be traced to its id.
-      const key = hash('sha256', caseId).slice(0, 2);
-      await withKafka(platform, (bus) => bus.publish([{ topic: OBSERVATIONS_TOPIC, key, value, headers: {} }]));
-    },
+    sendOutcome: (outcome) => publish(OUTCOMES_TOPIC, String(outcome.caseId), JSON.stringify(outcome)),
+    sendFragment: (caseId, value) => publish(OBSERVATIONS_TOPIC, caseId, value),
   };
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReadOutcome } from '#ehr';
 import { InputError, mapConcurrently } from '#engine';
+import { statedOutcomeOf } from '#outcome/rules';
 import type { Result } from '#platform';
 import { progressBar } from '../common';
 import type { Destination, Receipt } from './destination';
@@ -29,7 +30,10 @@ export async function sendCases(
     if ('rejected' in outcome) return { refused: rejection(outcome.rejected) };
     const { caseId } = outcome.case;
     await pace();
-    return destination.sendCase(outcome.case).then(
+    // A case is sent in Consilium's own form, which holds no outcome.
+    const stated = statedOutcomeOf(outcome.case, outcome.endings);
+    const sending = Promise.resolve(stated && destination.sendOutcome(stated));
+    return sending.then(() => destination.sendCase(outcome.case)).then(
       (receipt) => ({ caseId, receipt }),
       (error: unknown) => ({ refused: refusal(caseId, error) }),
     );

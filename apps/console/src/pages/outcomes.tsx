@@ -104,7 +104,7 @@ function SectionCard({ title, notes, rows: [[corner = '', ...head] = [], ...rows
           <tr key={name}>
             <th scope="row">{name}</th>
             {cells.map((cell, column) => (
-              <td key={column} class="figure">
+              <td key={column} class="nowrap">
                 {cell}
               </td>
             ))}

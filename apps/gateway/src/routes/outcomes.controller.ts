@@ -2,7 +2,7 @@ import { Controller, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { methodNote } from '#evaluation/pure';
-import { evaluateRecorded, recordedSections, type RecordedEvaluation } from '#outcome/host/evaluation';
+import { evaluateRecorded, recordedSections, type ShownEvaluation } from '#outcome/host/evaluation';
 import { acceptOutcomes, RECEIPT_STATUSES } from '#outcome/host/record';
 import { readRecorded } from '#outcome/host/recorded';
 import { statedOutcomesSchema } from '#outcome/rules';
@@ -39,8 +39,6 @@ const evaluationSchema = z.looseObject({
     .array(z.object({ title: z.string(), notes: z.array(z.string()), rows: z.array(z.array(z.string())) }))
     .describe('The same figures as tables of text, each with its header first.'),
 });
-
-export type ShownEvaluation = RecordedEvaluation & { method: string; sections: ReturnType<typeof recordedSections> };
 
 @Controller()
 export class OutcomesController {

@@ -61,15 +61,21 @@ export interface RecordedEvaluation extends CommitteeReport {
   readonly warnings: readonly string[];
 }
 
+/** With its tables, for a page to draw. */
+export interface ShownEvaluation extends RecordedEvaluation {
+  readonly method: string;
+  readonly sections: readonly Section[];
+}
+
 const HOURS = [6, 12, 24, WINDOW_HOURS, 72, 96, 168, 336];
 const FEW_DEATHS = 30;
 /** Model-chosen. */
 const MANY_PENDING = 0.1;
 
-export type ScoredResult = ScoredRow & RecordedResult;
+type ScoredResult = ScoredRow & RecordedResult;
 
 /** Each stay once, in an order that does not depend on when it arrived, since the bootstrap's draws follow it. */
-export function headlineRows({ stays }: Recorded): ScoredResult[] {
+function headlineRows({ stays }: Recorded): ScoredResult[] {
   return stays
     .filter(isScorable)
     .sort((a, b) => compareText(a.caseId, b.caseId))

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import type { ClinicalCase, Ending } from '#ehr/pure';
 import { decodeText, InputError, TooLargeError } from '#engine';
+import { withReport, type OutcomeState } from './state';
 
 const MOST_AT_ONCE = 10_000;
 
@@ -51,6 +53,19 @@ export function readStatedOutcomes(bytes: Uint8Array): StatedOutcome[] {
     const place = [Array.isArray(json) ? `Outcome ${index + 1}` : 'The outcome', ...path.map(String)].join(', ');
     throw new InputError(`${place}: ${message.slice(0, 200)}`);
   });
+}
+
+/** The outcome that stands after all that a file says of a case's end, if any does. */
+export function statedOutcomeOf(
+  { caseId, patientId }: ClinicalCase,
+  endings: readonly Ending[] = [],
+): StatedOutcome | undefined {
+  const { outcome } = endings.reduce<OutcomeState>(
+    (state, ending) => withReport(state, { ...ending, receivedAt: 0 }),
+    { caseId, names: {}, reports: [] },
+  );
+  const at = outcome?.at === undefined ? undefined : new Date(outcome.at).toISOString();
+  return outcome && { caseId, patientId, died: outcome.died, at };
 }
 
 /** A time with no zone is counted as if its clock showed UTC, as the readers count it. */
