@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLabels } from '#ehr';
 import { auroc, mean } from '#evaluation/pure';
@@ -8,6 +8,8 @@ import { acceptOutcomes } from '#outcome/host/record';
 import { readRecorded } from '#outcome/host/recorded';
 import type { Platform } from '#platform';
 import { telemetry } from '#platform/monitoring/telemetry';
+import { trainingCohort } from '#research/recorded/cohort';
+import { recalibrate } from '#research/recorded/recalibrate';
 import { startStages } from '#stages';
 import { WITHOUT_ENCODER } from '#test/cli';
 import { scratchFolder } from '#test/data-folder';
@@ -103,6 +105,24 @@ it('scores what was served, once a stay, and shows what it left out', async () =
   expect(metrics).not.toContain('workflow="outcome"');
 });
 
+it('gives training and recalibration the same stays, each as its headline result saw it', async () => {
+  const [notices, read] = [[], []];
+  const options = {
+    selection: { wards: ['North', 'South'] },
+    progress: () => () => undefined,
+    notice: (text) => notices.push(text),
+    logRead: async (ids) => void read.push(...ids),
+  };
+  const stays = await (await trainingCohort(platform, options)).readStays();
+  expect(stays.map(({ stay, outcome }) => [stay.observations, outcome.died])).toEqual(
+    syntheticCohort(8).map(({ stay, died }) => [stay.observations, died]),
+  );
+  expect([notices, read.length]).toEqual([[expect.stringContaining('1 stay left out for want of an outcome')], 8]);
+  const out = join(scratchFolder(), 'bundle');
+  await expect(recalibrate(platform, { ...options, out, seed: 1 })).rejects.toThrow(/100 deaths.* 2 and 6/);
+  expect(existsSync(out)).toBe(false);
+});
+
 it('lets an outcome wait for its case, which it does not stand in for, and takes corrections', async () => {
   expect(await state({ caseId: 'early', died: true })).toMatchObject([{ status: 'recorded', waiting: true }]);
   expect((await call(gateway.url, '/v1/deliberations/early')).status).toBe(404);
@@ -171,6 +191,13 @@ it('takes the outcome of a whole case, and scores it only where it outlasted its
   await serve([...hl7Stay('short', [1, 9]), adt('A03', 10, 'short', { 36: '20' })].join(''));
   expect(await stayOf('long')).toMatchObject({ outcome: { died: true }, headline: { hour: 47 } });
   expect(await stayOf('short')).toMatchObject({ outcome: { died: true }, headline: undefined });
+});
+
+it('records no outcome of a case that its sender may not send', async () => {
+  const body = Buffer.from([...hl7Stay('barred', [1]), adt('A03', 60, 'barred', { 36: '20' })].join(''));
+  const vet = () => Promise.reject(new Error('not yours'));
+  await expect(platform.workflows.get('mortality').readMessage(body, platform, { vet })).rejects.toThrow('not yours');
+  expect((await platform.deliberations.list({ workflow: 'outcome', caseId: 'barred' })).rows).toEqual([]);
 });
 
 it('keeps apart two patients who share a case id', async () => {

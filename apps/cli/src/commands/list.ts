@@ -47,7 +47,7 @@ export function register(program: Command): void {
     .description('find deliberations, newest first')
     .option('--patient <id>', "only this patient's")
     .option('--case <id>', "only this case's")
-    .option('--workflow <name>', 'only those of mortality, diagnosis or board; or stay, for live stays')
+    .option('--workflow <name>', 'only those of mortality, diagnosis or board; stay, for live stays; or outcome')
     .addOption(
       new Option('--status <status>', 'only those in this state').choices([
         'running',

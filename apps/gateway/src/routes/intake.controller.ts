@@ -79,13 +79,10 @@ export class IntakeController {
   ): Promise<z.infer<typeof acceptedUploadSchema>> {
     const { workflows } = this.platform;
     const workflow = workflows.defaultName;
-    const read = await this.countingRefusals(async () => workflows.get(workflow).readUpload?.(files, this.platform));
+    const vet = (inputs: readonly unknown[]): Promise<void> => this.requireOwnWards(workflow, inputs, caller);
+    const read = await this.countingRefusals(async () => workflows.get(workflow).readUpload?.(files, this.platform, { vet }));
     if (!read) throw new InputError(`The ${workflow} workflow takes no files.`);
-    await this.requireOwnWards(
-      workflow,
-      read.cases.map(({ input }) => input),
-      caller,
-    );
+    await vet(read.cases.map(({ input }) => input));
     const { flow } = await this.platform.use(telemetry);
     read.refusals.forEach(() => flow.rejected({ source: 'http' }));
     const submissions = mapConcurrently(read.cases, STORED_AT_ONCE, async ({ input, place, warnings }) => ({
@@ -118,9 +115,11 @@ export class IntakeController {
     caller: Caller,
     traceparent?: string,
   ): Promise<AcceptedCases['deliberations']> {
-    const inputs = await this.platform.workflows.get(workflow).readMessage?.(body, this.platform);
+    const vet = (inputs: readonly unknown[]): Promise<void> => this.requireOwnWards(workflow, inputs, caller);
+    const inputs = await this.platform.workflows.get(workflow).readMessage?.(body, this.platform, { vet });
     if (!inputs) throw new InputError(`The ${workflow} workflow takes no cases by this route.`);
-    await this.requireOwnWards(workflow, inputs, caller);
+    // A workflow that records nothing while it reads does not ask.
+    await vet(inputs);
     const accepted = [];
     const submissions = mapConcurrently(inputs, STORED_AT_ONCE, (input) =>
       this.submit(workflow, input, caller.name, traceparent),
@@ -137,7 +136,7 @@ export class IntakeController {
     for (const input of inputs) {
       const { caseId } = requireStorable(workflows.current(workflow).subject(input));
       const ward = workflows.get(workflow).wardOf?.(input);
-      const standing = await directory.latestOfCase(caseId, workflows.names);
+      const standing = await directory.latestOfCase(caseId, workflows.deliberatingNames);
       if (ward !== undefined && wards.includes(ward) && (!standing || (await directory.isInWards(standing, wards))))
         continue;
       throw new Refusal(403, `Case '${caseId}' is not of your wards (${wards.join(', ')}), so no case was taken.`);

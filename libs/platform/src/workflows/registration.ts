@@ -27,9 +27,15 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
    * Reads whole cases from a topic's message or an HTTP body, and records what else it says of them. Throws
    * `InputError` where it cannot.
    */
-  readMessage?(body: Uint8Array, host: DeliberatingHost, message?: { readonly sentAt?: Date }): Promise<Input[]>;
+  readMessage?(body: Uint8Array, host: DeliberatingHost, intake?: Intake<Input>): Promise<Input[]>;
   /** Reads files that were sent together, as the command line reads them. One's fault does not stop the others. */
-  readUpload?(files: readonly UploadedFile[], host: DeliberatingHost): Promise<ReadUpload<Input>>;
+  readUpload?(files: readonly UploadedFile[], host: DeliberatingHost, intake?: Intake<Input>): Promise<ReadUpload<Input>>;
+}
+
+export interface Intake<Input> {
+  readonly sentAt?: Date;
+  /** Sees the cases before anything is recorded of them, and throws where the sender may not send them. */
+  vet?(inputs: readonly Input[]): Promise<void>;
 }
 
 /** A name with a slash is that of a file in a folder. */
