@@ -14,7 +14,8 @@ it.each(dashboardFiles())('%s is what `npm run dashboards` writes', (path, json)
 
 it('has dashboards and alerts use only metrics that exist, and the manual list them all', async () => {
   const telemetry = new Telemetry(createLogger({ level: 'silent', format: 'json' }));
-  for (const workflow of workflows.all) await workflow.metrics?.(telemetry, { log: () => Promise.reject(new Error('no log')) });
+  for (const workflow of workflows.all)
+    await workflow.metrics?.(telemetry, { log: () => Promise.reject(new Error('no log')) });
   const defined = metricsIn(await telemetry.scrape());
   const queries = [
     ...dashboardFiles().map(([, json]) => json),

@@ -75,7 +75,8 @@ export const quality: Dashboard = {
       {
         kind: 'lines',
         title: 'Observed over expected deaths',
-        description: 'Of the stays of the last 90 days that have an outcome. Between the limits, the gap from 1 may be chance.',
+        description:
+          'Of the stays of the last 90 days that have an outcome. Between the limits, the gap from 1 may be chance.',
         unit: 'short',
         queries: {
           'observed over expected': `${stays('died')} / ${expected}`,
@@ -86,7 +87,8 @@ export const quality: Dashboard = {
       {
         kind: 'lines',
         title: 'Deaths, and stays with no outcome yet',
-        description: 'Early outcomes are mostly deaths and quick discharges, so the ratio is unsure while many are pending.',
+        description:
+          'Early outcomes are mostly deaths and quick discharges, so the ratio is unsure while many are pending.',
         unit: 'short',
         queries: { observed: stays('died'), expected, 'no outcome yet': stays('pending') },
       },

@@ -20,7 +20,8 @@ type Stay = { patient: string; died: boolean; chart: Chart };
 async function risksOf(assessor: Assessor, stays: readonly Stay[]): Promise<number[]> {
   const risks: number[] = [];
   for (let from = 0; from < stays.length; from += 128)
-    for (const { risk } of await assessor.risks(stays.slice(from, from + 128).map(({ chart }) => chart))) risks.push(risk);
+    for (const { risk } of await assessor.risks(stays.slice(from, from + 128).map(({ chart }) => chart)))
+      risks.push(risk);
   return risks;
 }
 
@@ -35,8 +36,15 @@ async function main(stayPath: string, labelPath: string): Promise<void> {
   const [pool, folder] = [new OnnxPool(1), mkdtempSync(join(tmpdir(), 'recalibration-'))];
   const shipped = await Bundle.open(packageFile('assets', 'bundle'), pool);
   const risks = await risksOf(shipped.assessor, earlier);
-  const plain = await risksOf(new Assessor(shipped.assessor.models, { ...shipped.manifest.blend, danger: undefined }), earlier);
-  const examples = earlier.map((stay, row) => ({ ...stay, risk: risks[row], danger: logit(risks[row]) - logit(plain[row]) }));
+  const plain = await risksOf(
+    new Assessor(shipped.assessor.models, { ...shipped.manifest.blend, danger: undefined }),
+    earlier,
+  );
+  const examples = earlier.map((stay, row) => ({
+    ...stay,
+    risk: risks[row],
+    danger: logit(risks[row]) - logit(plain[row]),
+  }));
   const before = await risksOf(shipped.assessor, later);
   const random = seededRandom(42);
   const drawn = (died: boolean, count: number) => {

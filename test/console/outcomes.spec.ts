@@ -20,9 +20,14 @@ describe('the outcomes page', () => {
     await sees('No stay can be scored yet');
 
     const cohort = syntheticCohort(9);
-    const stays = cohort.map(({ stay }, at) => ({ ...stay, profile: { ...stay.profile, ward: at < 3 ? ODD_WARD : 'West' } }));
+    const stays = cohort.map(({ stay }, at) => ({
+      ...stay,
+      profile: { ...stay.profile, ward: at < 3 ? ODD_WARD : 'West' },
+    }));
     await call(server.url, '/v1/cases', { body: stays });
-    await call(server.url, '/v1/outcomes', { body: cohort.slice(0, 7).map(({ stay, died }) => ({ caseId: stay.caseId, died })) });
+    await call(server.url, '/v1/outcomes', {
+      body: cohort.slice(0, 7).map(({ stay, died }) => ({ caseId: stay.caseId, died })),
+    });
     await until(async () => (await call(server.url, '/v1/deliberations?status=completed')).json.rows.length === 9);
     await page.reload();
     await sees('Of 7 stays, 2 ended in death');

@@ -1,10 +1,16 @@
 import { join } from 'node:path';
 import { digestOf } from '#engine';
 import { methodNote } from '#evaluation/pure';
-import { evaluateRecorded, recordedSections } from '#outcome/host/evaluation';
+import { evaluateRecorded, headlineRows, recordedSections } from '#outcome/host/evaluation';
 import { readRecorded } from '#outcome/host/recorded';
 import type { SettingsFlags } from '#platform';
-import { prepareDestination, sectionsPage, writeReport } from '#research/evaluation/index';
+import {
+  prepareDestination,
+  prepareFolder,
+  sectionsPage,
+  writeSeismometer,
+  writeReport,
+} from '#research/evaluation/index';
 import { actor, print, printJson, warn, withPlatform, type Format } from './common';
 import { selectionOf, type RecordedFlags } from './recorded-options';
 import { printSections } from './section-printer';
@@ -13,15 +19,20 @@ interface Flags extends SettingsFlags, RecordedFlags {
   readonly byHour?: readonly number[];
   readonly thresholds?: readonly number[];
   readonly out?: string;
+  readonly seismometer?: string;
   readonly resamples: number;
   readonly seed: number;
   readonly format: Format;
 }
 
+/** Those of every bundle that `train` makes. */
+const BAND_EDGES = [0.1, 0.3];
+
 /** `eval --recorded`. */
 export async function evaluateServed(flags: Flags): Promise<void> {
   const { byHour: hours, thresholds, resamples, seed } = flags;
   const selection = selectionOf(flags);
+  if (flags.seismometer) await prepareFolder(flags.seismometer);
   const { recorded, destination } = await withPlatform(flags, { workflow: 'mortality' }, async (platform) => {
     const folder = `recorded-${digestOf(JSON.stringify(selection)).slice(0, 12)}`;
     const destination = await prepareDestination(flags.out ?? join(platform.settings.dataDir, 'evaluations', folder));
@@ -47,4 +58,8 @@ export async function evaluateServed(flags: Flags): Promise<void> {
   );
   await writeReport(evaluation, page, destination);
   warn(`Wrote ${destination.json} and ${destination.html}`);
+  if (!flags.seismometer) return;
+  const model = { name: 'Consilium, as served', thresholds: thresholds ?? BAND_EDGES };
+  await writeSeismometer(flags.seismometer, headlineRows(recorded), model);
+  warn(`Wrote seismometer's files to ${flags.seismometer}`);
 }

@@ -101,7 +101,11 @@ export function register(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(train);
   addCohortOptions(command);
-  addRecordedOption(command, 'in place of paths: the stays that were served, with their recorded outcomes', ['labels', 'allStays', 'test']);
+  addRecordedOption(command, 'in place of paths: the stays that were served, with their recorded outcomes', [
+    'labels',
+    'allStays',
+    'test',
+  ]);
   addFormatOption(command, ['table', 'jsonl']);
   addSettingsOptions(command);
   addInputOptions(command);
@@ -116,7 +120,8 @@ function readNotes(path: string | undefined): string {
 }
 
 async function train(paths: string[], flags: TrainFlags): Promise<void> {
-  if (!paths.length && !flags.panelOnly && !flags.recorded) throw new UsageError('Name the stays to train on, or give --recorded or --panel-only.');
+  if (!paths.length && !flags.panelOnly && !flags.recorded)
+    throw new UsageError('Name the stays to train on, or give --recorded or --panel-only.');
   const notes = readNotes(flags.notes);
   const bars = phases();
   const trained = await withPlatform(flags, { workflow: 'mortality' }, async (platform) => {
@@ -124,7 +129,9 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
     const logRead = (ids: readonly string[]): Promise<void> => platform.audit.logAccess(actor(), 'train', ids);
     const voice = { progress: bars.progress, notice: warn };
     const recorded = flags.recorded
-      ? await (await import('#research/recorded/cohort')).trainingCohort(platform, { ...voice, logRead, selection: selectionOf(flags) })
+      ? await (
+          await import('#research/recorded/cohort')
+        ).trainingCohort(platform, { ...voice, logRead, selection: selectionOf(flags) })
       : undefined;
     const labels = recorded?.labels ?? (await cohortLabels(flags, [...paths, ...(flags.test ?? [])], input));
     const session: SessionOptions = { ...flags, ...voice, labels, recorded, input };

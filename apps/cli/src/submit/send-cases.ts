@@ -33,10 +33,12 @@ export async function sendCases(
     // A case is sent in Consilium's own form, which holds no outcome.
     const stated = statedOutcomeOf(outcome.case, outcome.endings);
     const sending = Promise.resolve(stated && destination.sendOutcome(stated));
-    return sending.then(() => destination.sendCase(outcome.case)).then(
-      (receipt) => ({ caseId, receipt }),
-      (error: unknown) => ({ refused: refusal(caseId, error) }),
-    );
+    return sending
+      .then(() => destination.sendCase(outcome.case))
+      .then(
+        (receipt) => ({ caseId, receipt }),
+        (error: unknown) => ({ refused: refusal(caseId, error) }),
+      );
   });
   await reportDeliveries(deliveries, options, tally);
 }

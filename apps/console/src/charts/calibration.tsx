@@ -34,7 +34,13 @@ export function CalibrationChart({ bins }: { bins: readonly CalibrationBin[] }):
       </text>
       <path class="line" stroke-dasharray="3 4" d={`M${x(0)} ${y(0)}L${x(1)} ${y(1)}`} />
       {bins.map((bin) => (
-        <circle key={bin.predicted} class="point" cx={x(bin.predicted)} cy={y(bin.observed)} r={2 + 5 * Math.sqrt(bin.count / most)}>
+        <circle
+          key={bin.predicted}
+          class="point"
+          cx={x(bin.predicted)}
+          cy={y(bin.observed)}
+          r={2 + 5 * Math.sqrt(bin.count / most)}
+        >
           <title>{wordsFor(bin)}</title>
         </circle>
       ))}

@@ -80,7 +80,9 @@ export class IntakeController {
     const { workflows } = this.platform;
     const workflow = workflows.defaultName;
     const vet = (inputs: readonly unknown[]): Promise<void> => this.requireOwnWards(workflow, inputs, caller);
-    const read = await this.countingRefusals(async () => workflows.get(workflow).readUpload?.(files, this.platform, { vet }));
+    const read = await this.countingRefusals(async () =>
+      workflows.get(workflow).readUpload?.(files, this.platform, { vet }),
+    );
     if (!read) throw new InputError(`The ${workflow} workflow takes no files.`);
     await vet(read.cases.map(({ input }) => input));
     const { flow } = await this.platform.use(telemetry);

@@ -14,7 +14,11 @@ export const SAME_SCALE: HeadScale = { slope: 1, intercept: 0, shift: 0 };
 export const headFile = (id: string): string => `head-${id}.onnx`;
 
 /** The experts-only log-odds, each expert's log-odds and embedding, the report's fields, and last its embedding. */
-export function headFeatures(head: Pick<HeadSummary, 'experts' | 'fields'>, input: FusionInput, { slope, intercept }: HeadScale = SAME_SCALE): Float32Array {
+export function headFeatures(
+  head: Pick<HeadSummary, 'experts' | 'fields'>,
+  input: FusionInput,
+  { slope, intercept }: HeadScale = SAME_SCALE,
+): Float32Array {
   const logOddsOf = (risk: number): number => (logit(risk) - intercept) / slope;
   const need = <Value>(value: Value | undefined, what: string): Value => {
     if (value === undefined) throw new ConsiliumError(`the report-aware head needs ${what}`);

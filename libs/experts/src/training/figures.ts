@@ -79,9 +79,8 @@ const recalibrationSchema = z.object({
   folds: z.number(),
   slope: z.number(),
   intercept: z.number(),
-  /** Each has the risk as it was, and then the recalibrated one out of fold. */
-  scores: z.array(scoreSchema),
-  observedOverExpected: z.array(bounded),
+  /** The risk as it was, and then the recalibrated one out of fold. */
+  scores: z.array(scoreSchema.extend({ observedOverExpected: bounded, slope: bounded })),
   brierChange: bounded,
 });
 
@@ -123,6 +122,10 @@ const RESAMPLES = 200;
 
 export const figureOf = (value: number): number | null => (Number.isFinite(value) ? rounded(value, 4) : null);
 
+export function boundedOf({ value, low, high }: Bounded): z.infer<typeof bounded> {
+  return [figureOf(value), figureOf(low), figureOf(high)];
+}
+
 export function countOf(died: readonly boolean[]): z.infer<typeof count> {
   return { stays: died.length, deaths: died.filter(Boolean).length };
 }
@@ -151,14 +154,9 @@ export function scoreWithIntervals(name: string, died: readonly boolean[], risks
     return [figureOf(low), figureOf(high)];
   };
   const { intercept, slope } = calibrationOf(risks.map((risk, row) => ({ risk, died: died[row]!, patient: `${row}` })));
-  const kept = ({ value, low, high }: Bounded): z.infer<typeof bounded> => [
-    figureOf(value),
-    figureOf(low),
-    figureOf(high),
-  ];
   return {
     ...scoreOf(name, died, risks),
     intervals: { auroc: intervalOf(auroc), auprc: intervalOf(auprc) },
-    line: { intercept: kept(intercept), slope: kept(slope) },
+    line: { intercept: boundedOf(intercept), slope: boundedOf(slope) },
   };
 }

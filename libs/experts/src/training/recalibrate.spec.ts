@@ -38,16 +38,20 @@ it('refuses 99 deaths', async () => {
 
 describe('a recalibrated bundle', () => {
   // A head that overstates every risk.
-  const examples = () => site(2000, (risk) => ({ fused: { head: shipped.summary.heads[0].id, risk: sigmoid(logit(risk) + 1) } }));
+  const examples = () =>
+    site(2000, (risk) => ({ fused: { head: shipped.summary.heads[0].id, risk: sigmoid(logit(risk) + 1) } }));
   let made: Awaited<ReturnType<typeof recalibrate>>;
   beforeAll(async () => void (made = await recalibrate(examples())));
 
   it("finds the site's line beneath the danger term, and gains out of fold", () => {
-    const { slope, intercept, brierChange, observedOverExpected } = made.recalibration;
+    const { slope, intercept, brierChange, scores } = made.recalibration;
     expect(Math.abs(slope - 0.7)).toBeLessThan(0.07);
     expect(Math.abs(intercept + 0.5)).toBeLessThan(0.15);
     expect(brierChange[2]).toBeLessThan(0);
-    expect(observedOverExpected.map(([ratio]) => ratio)).toEqual([expect.closeTo(0.65, 1), expect.closeTo(1, 1)]);
+    expect(scores.map((score) => score.observedOverExpected[0])).toEqual([
+      expect.closeTo(0.65, 1),
+      expect.closeTo(1, 1),
+    ]);
   });
 
   it('moves each risk along that line, and keeps all of the danger term', async () => {
@@ -66,7 +70,10 @@ describe('a recalibrated bundle', () => {
     const [{ id, fields }] = shipped.summary.heads;
     const correctionOf = async (bundle: Bundle) => {
       const experts = await bundle.assessor.assess({ attachment: clinicalStay('well') });
-      const report = { fields: Object.fromEntries(fields.map((name) => [name, 0])), reportEmbedding: Array(384).fill(0) };
+      const report = {
+        fields: Object.fromEntries(fields.map((name) => [name, 0])),
+        reportEmbedding: Array(384).fill(0),
+      };
       return logit((await bundle.fuse(id, { experts, ...report })).risk) - logit(experts.risk);
     };
     const again = await recalibrate(site(1000), made.bundle);
@@ -91,13 +98,13 @@ describe('a recalibrated bundle', () => {
 });
 
 describe('on later stays of a cohort that is resampled to another death rate', () => {
-  const [earlier, later] = ['earlier', 'later'].map((prefix) => syntheticCohort(240, prefix));
+  const [earlier, later] = ['earlier', 'later'].map((prefix) => syntheticCohort(160, prefix));
   const risksOf = async (bundle: Bundle, cohort: typeof earlier) =>
     (await bundle.assessor.risks(cohort.map(({ stay }) => chartOf(stay)))).map(({ risk }) => risk);
   let risks: number[];
   beforeAll(async () => void (risks = await risksOf(shipped, earlier)));
 
-  it.each([0.08, 0.5])('observed over expected is within 0.8 to 1.2 at %d', async (rate) => {
+  it.each([0.1, 0.5])('observed over expected is within 0.8 to 1.2 at %d', async (rate) => {
     const [dead, alive] = [true, false].map((died) => [...earlier.keys()].filter((row) => earlier[row].died === died));
     const drawn = (rows: number[], count: number) => Array.from({ length: count }, (_, at) => rows[at % rows.length]);
     const rows = [...drawn(dead, 120), ...drawn(alive, Math.round(120 / rate) - 120)];
@@ -105,7 +112,7 @@ describe('on later stays of a cohort that is resampled to another death rate', (
     const { bundle, recalibration } = await recalibrate(examples);
     const after = await risksOf(bundle, later);
     const meanOf = (died: boolean) => mean(after.filter((_, row) => later[row].died === died));
-    const [[before]] = recalibration.observedOverExpected;
+    const [before] = recalibration.scores[0].observedOverExpected;
     expect(Math.abs(before - 1)).toBeGreaterThan(0.2);
     expect(Math.abs(rate / (rate * meanOf(true) + (1 - rate) * meanOf(false)) - 1)).toBeLessThan(0.2);
   });

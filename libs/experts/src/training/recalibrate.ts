@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { UsageError } from '#engine';
-import { calibrationLine, calibrationOf, pairedPerformance, type Bounded } from '#evaluation/pure';
+import { calibrationLine, calibrationOf, pairedPerformance } from '#evaluation/pure';
 import { Bundle } from '../bundle/bundle';
 import { copyBundle } from '../bundle/files';
 import { writeJson } from '../bundle/json-file';
@@ -12,7 +12,7 @@ import type { OnnxPool } from '../inference/onnx-pool';
 import { logit, rounded, sigmoid } from '../maths';
 import { assignFolds } from './cohort';
 import { describeRisks } from './describe-cohort';
-import { figureOf, readFigures, type Recalibration, scoreWithIntervals } from './figures';
+import { boundedOf, readFigures, type Recalibration, scoreOf } from './figures';
 import { writeCard } from './model-card';
 
 /** What a bundle makes of one of a site's stays, and what happened. */
@@ -38,6 +38,7 @@ export const LEAST_DEATHS = 100;
 /** Under this the experts hardly rank the site's patients, and a line would flatten or invert them. Model-chosen. */
 export const LEAST_SLOPE = 0.2;
 const FOLDS = 5;
+const RESAMPLES = 200;
 const DECIMALS = 6;
 
 const outcomesOf = (examples: readonly SiteExample[]): boolean[] => examples.map(({ died }) => died);
@@ -134,24 +135,21 @@ function recalibratedManifest(manifest: Manifest, { line, shifts }: SiteFit): Ma
 function gainOf(
   examples: readonly SiteExample[],
   outOfFold: readonly number[],
-): Pick<Recalibration, 'scores' | 'observedOverExpected' | 'brierChange'> {
-  const died = outcomesOf(examples);
+): Pick<Recalibration, 'scores' | 'brierChange'> {
   const rows = examples.map(({ patient, died, risk, fused }, row) => ({
     ...{ patient, died },
     risk: outOfFold[row]!,
     baseline: fused?.risk ?? risk,
   }));
-  const before = rows.map((row) => ({ ...row, risk: row.baseline }));
-  const kept = ({ value, low, high }: Bounded): Recalibration['brierChange'] => [
-    figureOf(value),
-    figureOf(low),
-    figureOf(high),
-  ];
-  const baseline = rows.map((row) => row.baseline);
+  const scored = (name: string, risks: readonly number[]): Recalibration['scores'][number] => {
+    const { observedOverExpected, slope } = calibrationOf(rows.map((row, at) => ({ ...row, risk: risks[at]! })));
+    const calibration = { observedOverExpected: boundedOf(observedOverExpected), slope: boundedOf(slope) };
+    return { ...scoreOf(name, outcomesOf(examples), risks), ...calibration };
+  };
+  const before = rows.map(({ baseline }) => baseline);
   return {
-    scores: [scoreWithIntervals('before', died, baseline), scoreWithIntervals('after, out of fold', died, outOfFold)],
-    observedOverExpected: [before, rows].map((some) => kept(calibrationOf(some).observedOverExpected)),
-    brierChange: kept(pairedPerformance(rows).brier),
+    scores: [scored('before', before), scored('after, out of fold', outOfFold)],
+    brierChange: boundedOf(pairedPerformance(rows, { resamples: RESAMPLES }).brier),
   };
 }
 
@@ -182,7 +180,10 @@ export async function recalibrateBundle(
   const fit = fitSite(examples, heads);
 
   await copyBundle(bundle.folder, folder);
-  const manifest = { ...recalibratedManifest(bundle.manifest, fit), ...describeRisks(died, outOfFold, bundle.manifest.bands) };
+  const manifest = {
+    ...recalibratedManifest(bundle.manifest, fit),
+    ...describeRisks(died, outOfFold, bundle.manifest.bands),
+  };
   await writeJson(join(folder, MANIFEST_FILE), manifest);
   const made = await Bundle.open(folder, pool);
   const recalibration: Recalibration = {

@@ -5,16 +5,16 @@ const ranged = ([value, low, high]: Recalibration['brierChange'], decimals: numb
   `${fixed(value, decimals)} (${fixed(low, decimals)} to ${fixed(high, decimals)})`;
 
 /** The first row is the header. */
-export function gainRows({ scores, observedOverExpected }: Recalibration): string[][] {
+export function gainRows({ scores }: Recalibration): string[][] {
   return [
     ['', 'stays', 'died', 'mean risk', 'observed/expected', 'slope', 'Brier', 'calibration error', 'AUROC'],
-    ...scores.map((score, row) => [
+    ...scores.map((score) => [
       score.name,
       whole(score.stays),
       percent(score.deaths / score.stays),
       percent(score.meanRisk),
-      ranged(observedOverExpected[row]!, 2),
-      fixed(score.line?.slope[0] ?? null, 2),
+      ranged(score.observedOverExpected, 2),
+      ranged(score.slope, 2),
       ...[score.brier, score.calibrationError, score.auroc].map((value) => fixed(value, 4)),
     ]),
   ];

@@ -75,7 +75,7 @@ const MANY_PENDING = 0.1;
 type ScoredResult = ScoredRow & RecordedResult;
 
 /** Each stay once, in an order that does not depend on when it arrived, since the bootstrap's draws follow it. */
-function headlineRows({ stays }: Recorded): ScoredResult[] {
+export function headlineRows({ stays }: Recorded): ScoredResult[] {
   return stays
     .filter(isScorable)
     .sort((a, b) => compareText(a.caseId, b.caseId))

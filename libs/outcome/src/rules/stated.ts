@@ -60,10 +60,11 @@ export function statedOutcomeOf(
   { caseId, patientId }: ClinicalCase,
   endings: readonly Ending[] = [],
 ): StatedOutcome | undefined {
-  const { outcome } = endings.reduce<OutcomeState>(
-    (state, ending) => withReport(state, { ...ending, receivedAt: 0 }),
-    { caseId, names: {}, reports: [] },
-  );
+  const { outcome } = endings.reduce<OutcomeState>((state, ending) => withReport(state, { ...ending, receivedAt: 0 }), {
+    caseId,
+    names: {},
+    reports: [],
+  });
   const at = outcome?.at === undefined ? undefined : new Date(outcome.at).toISOString();
   return outcome && { caseId, patientId, died: outcome.died, at };
 }

@@ -29,7 +29,11 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
    */
   readMessage?(body: Uint8Array, host: DeliberatingHost, intake?: Intake<Input>): Promise<Input[]>;
   /** Reads files that were sent together, as the command line reads them. One's fault does not stop the others. */
-  readUpload?(files: readonly UploadedFile[], host: DeliberatingHost, intake?: Intake<Input>): Promise<ReadUpload<Input>>;
+  readUpload?(
+    files: readonly UploadedFile[],
+    host: DeliberatingHost,
+    intake?: Intake<Input>,
+  ): Promise<ReadUpload<Input>>;
 }
 
 export interface Intake<Input> {

@@ -17,7 +17,10 @@ export interface CohortOptions {
 const READ_AT_ONCE = 16;
 
 /** The stays that `eval --recorded` scores, in the order of their ids. It says what is left out. */
-export async function recordedCohort(host: DeliberatingHost, { selection, notice }: CohortOptions): Promise<ScorableStay[]> {
+export async function recordedCohort(
+  host: DeliberatingHost,
+  { selection, notice }: CohortOptions,
+): Promise<ScorableStay[]> {
   const { stays } = await readRecorded(host, selection);
   const cohort = stays.filter(isScorable).sort((a, b) => compareText(a.caseId, b.caseId));
   const pending = stays.filter(({ outcome }) => !outcome).length;
@@ -28,7 +31,8 @@ export async function recordedCohort(host: DeliberatingHost, { selection, notice
         'quick discharges: --until can end the cohort where all are known.',
     );
   }
-  if (late > 0) notice(`warning: ${plural(late, 'stay')} left out, with no result by hour 48 that came before the outcome`);
+  if (late > 0)
+    notice(`warning: ${plural(late, 'stay')} left out, with no result by hour 48 that came before the outcome`);
   return cohort;
 }
 
@@ -74,6 +78,9 @@ export async function trainingCohort(host: DeliberatingHost, options: CohortOpti
     labels: { size: labels.size, warnings: [], find: (stay) => labels.get(keyOf(stay)), listed: () => [] },
     headlineIds: cohort.map(({ headline }) => headline.deliberationId),
     readStays: () =>
-      mapHeadlines(host, cohort, options, ({ state }, { outcome: { died } }) => ({ stay: state.case, outcome: { died } })),
+      mapHeadlines(host, cohort, options, ({ state }, { outcome: { died } }) => ({
+        stay: state.case,
+        outcome: { died },
+      })),
   };
 }

@@ -59,7 +59,8 @@ export async function recalibrate(
   requireEnoughToRecalibrate(cohort.map(({ outcome }) => outcome.died));
   const split = await Split.read(bundle.folder);
   const seen = cohort.filter((stay) => split.partOf(stay) === 'experts').length;
-  if (seen > 0) notice(`warning: the experts were trained on ${plural(seen, 'stay')} of these, which makes the slope too steep`);
+  if (seen > 0)
+    notice(`warning: the experts were trained on ${plural(seen, 'stay')} of these, which makes the slope too steep`);
 
   const settings = host.options<MortalityOptions>('mortality');
   const examples = await mapHeadlines(host, cohort, options, async (view, { patient, outcome: { died } }) => ({
@@ -69,6 +70,8 @@ export async function recalibrate(
   const pool = new OnnxPool(1);
   const made = await recalibrateBundle(bundle, examples, { folder: out, pool, seed }).finally(() => pool.close());
   if (made.recalibration.slope <= LEAST_SLOPE)
-    notice("warning: the experts hardly rank these patients, which no calibration mends. Check the outcomes, or try 'consilium train --recorded'");
+    notice(
+      "warning: the experts hardly rank these patients, which no calibration mends. Check the outcomes, or try 'consilium train --recorded'",
+    );
   return { id: made.bundle.summary.id, recalibration: made.recalibration };
 }

@@ -33,7 +33,9 @@ export interface TrainOptions extends SessionOptions {
 async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ cohort: Cohort; rejected: number }> {
   const { testPaths, testShare = testPaths ? 0 : recipe.shares.test, fusionShare = recipe.shares.fusion } = options;
   if (testShare + fusionShare >= 1) throw new UsageError('The test and fusion shares leave no stay for the experts.');
-  const own = options.recorded ? { stays: await options.recorded.readStays(), rejected: 0 } : await readStays(options.paths, options);
+  const own = options.recorded
+    ? { stays: await options.recorded.readStays(), rejected: 0 }
+    : await readStays(options.paths, options);
   const test = testPaths ? await readStays(testPaths, options) : { stays: [], rejected: 0 };
   const tested = new Set(test.stays.map((stay) => patientOf(stay).id));
   const stays = own.stays.filter((stay) => !tested.has(patientOf(stay).id));

@@ -27,7 +27,10 @@ interface Recorded {
 const PAGE_SIZE = 500;
 
 /** Newest first. */
-async function* completedStates(host: DeliberatingHost, { logRead, recorded }: PanelOptions): AsyncGenerator<MortalityState> {
+async function* completedStates(
+  host: DeliberatingHost,
+  { logRead, recorded }: PanelOptions,
+): AsyncGenerator<MortalityState> {
   const wanted = recorded && new Set(recorded.headlineIds);
   let cursor: string | undefined;
   do {
