@@ -42,7 +42,7 @@ describe('the outlets', () => {
     for (const part of [writeBack, gateway, stages]) await part?.stop();
     await platform?.close();
     for (const peer of [receiver, fhir, ehr]) peer?.stop();
-    await model?.close();
+    await model?.stop();
   });
 
   const api = (path, options = {}) => call(gateway.url, `/v1/${path}`, { key: ADMIN, ...options });

@@ -1,4 +1,6 @@
 import { Fhir } from 'fhir';
+import { bundleOf, pulse } from '#test/feed-messages';
+import { readMessage } from '../read';
 import { csvLine, RESULT_CSV_HEADER, resultCsvLine } from './csv';
 import { resultToFhir } from './fhir';
 
@@ -71,6 +73,27 @@ describe('FHIR', () => {
     expect(past.prediction[0].rationale).toMatch(/hours 10 to 47.6.*72 later hours were not read/);
     const thin = assessmentOf({ reliability: 'insufficient' });
     expect([thin.prediction, thin.note[0].text]).toEqual([undefined, expect.stringContaining('data are insufficient')]);
+  });
+
+  const observed = (subject, encounter) => ({
+    ...{ resourceType: 'Observation', status: 'final', subject, encounter, effectiveDateTime: context.recordedAt },
+    ...{ code: { coding: [{ system: 'http://loinc.org', code: '8867-4' }] }, valueQuantity: { value: 80 } },
+  });
+  const byId = observed({ reference: 'Patient/p' }, { reference: 'Encounter/v' });
+  const byNumber = observed({ identifier: { system: 'urn:oid:1', value: 'p' } }, { identifier: { value: 'v' } });
+
+  it.each([
+    ['FHIR ids', JSON.stringify(bundleOf(byId)), [{ reference: 'Patient/p' }, { reference: 'Encounter/v' }]],
+    ['FHIR identifiers', JSON.stringify(bundleOf(byNumber)), [{ system: 'urn:oid:1', value: 'p' }, { value: 'v' }]],
+    ['HL7 numbers', pulse(1, 80), [{ value: 'p' }, { value: 'v' }]],
+  ])('gives a percentage, and refers to %s as what they are', async (_name, sent, expected) => {
+    const [stay] = await readMessage(Buffer.from(sent));
+    const { resource } = (resultToFhir(result, { ...context, ...stay, scale: 'percent' }) as any).entry[0];
+    expect([resource.subject, resource.encounter].map((it) => it.identifier ?? it)).toEqual(expected);
+    expect(resource.prediction).toMatchObject([
+      { probabilityDecimal: 31, rationale: expect.stringContaining('is 31%') },
+    ]);
+    expect(errors(resource)).toEqual([]);
   });
 
   it('states the risk with its scale, and ties the Provenance to it', () => {

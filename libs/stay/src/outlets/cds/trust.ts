@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from '#engine';
 import { sectionOf, type CheckResult, type Host, type Settings } from '#platform';
+import { isLoopback } from '#platform/listening';
 import { checkBy, exchangeOf, jsonOf, NotTaken, requireSuccess } from '../http';
 import { CDS_SETTINGS, OUTLET_SETTINGS } from '../settings';
 
@@ -16,8 +17,12 @@ export function ehrTrustOf(settings: Settings): EhrTrust | undefined {
   const { issuer, jwksUrl } = sectionOf(settings, CDS_SETTINGS) ?? {};
   if (!issuer && !jwksUrl) return undefined;
   const { publicUrl } = sectionOf(settings, OUTLET_SETTINGS);
-  if (issuer && jwksUrl && publicUrl) return { issuer, jwksUrl, publicUrl };
-  throw new UsageError("Taking the EHR's tokens needs cds.issuer, cds.jwksUrl and outlets.publicUrl.");
+  if (!issuer || !jwksUrl || !publicUrl)
+    throw new UsageError("Taking the EHR's tokens needs cds.issuer, cds.jwksUrl and outlets.publicUrl.");
+  const { protocol, hostname } = new URL(jwksUrl);
+  if (protocol !== 'https:' && !isLoopback(hostname))
+    throw new UsageError('cds.jwksUrl must use https, or anyone on the way could issue tokens.');
+  return { issuer, jwksUrl, publicUrl };
 }
 
 export async function check(host: Host): Promise<CheckResult[]> {
