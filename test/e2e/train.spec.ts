@@ -112,6 +112,24 @@ describe('train, before it needs Python', () => {
     MINUTES,
   );
 
+  it.each(['pai', 'emerge'])(
+    'trains %s beside a bundle, and eval scores its ONNX network as PyTorch did',
+    async (preset) => {
+      const model = await startScriptedModel();
+      try {
+        const flags = ['--labels', 'labels.csv', '--preset', preset, '--format', 'jsonl'];
+        const run = async (...args: string[]) => (await cli.run([...args, ...flags], { env: model.env })).lines[0];
+        const { scores, stays } = await run('train', 'stays.jsonl', '--out', 'made');
+        const { arms } = await run('eval', 'stays.jsonl', '--bundle', 'made', '--split', 'test', '--resamples', '1');
+        expect([stays, scores[1].stays, arms[0].counts.seenInTraining]).toEqual([120, 40, 0]);
+        expect(arms[0].predictors[0].metrics.brier.value).toBeCloseTo(scores[1].metrics.brier.value, 4);
+      } finally {
+        await model.stop();
+      }
+    },
+    MINUTES,
+  );
+
   it(
     "removes the patients' tensors when it is interrupted",
     async () => {

@@ -1,4 +1,4 @@
-"""Usage: python -m consilium_trainer {experts,head} JOB_FOLDER"""
+"""Usage: python -m consilium_trainer {experts,head,baseline} JOB_FOLDER"""
 
 import argparse
 import os
@@ -15,7 +15,7 @@ def end_when_input_closes() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="consilium_trainer")
-    parser.add_argument("task", choices=["experts", "head"])
+    parser.add_argument("task", choices=["experts", "head", "baseline"])
     parser.add_argument("folder", type=Path, help="holds job.json and its tensors, and receives the results")
     parser.add_argument("--end-with-input", action="store_true", help="exit when the calling process closes stdin")
     arguments = parser.parse_args()
@@ -25,10 +25,11 @@ def main() -> None:
     for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ[name] = "1"
 
+    from .baselines import fit_baseline
     from .experts import fit_experts
     from .head import fit_head
 
-    {"experts": fit_experts, "head": fit_head}[arguments.task](arguments.folder)
+    {"experts": fit_experts, "head": fit_head, "baseline": fit_baseline}[arguments.task](arguments.folder)
 
 
 if __name__ == "__main__":

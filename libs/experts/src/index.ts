@@ -1,14 +1,14 @@
 export { Bundle } from './bundle/bundle';
 export { copyBundle, isBundleFile } from './bundle/files';
 export { BundleShelf } from './bundle/shelf';
-export { Split } from './bundle/split';
+export { Split, SPLIT_FILE } from './bundle/split';
 export { compareResults } from './inference/compare';
 export { OnnxPool } from './inference/onnx-pool';
 export { addHead, type HeadExample } from './training/add-head';
 export { type Cohort, type LabelledStay, patientOf, requireBothOutcomes, splitCohort } from './training/cohort';
 export { type Figures, readFigures, type Recalibration } from './training/figures';
 export type { Device } from './training/fit-models';
-export type { Progress, RunTrainer, TrainingContext } from './training/job-folder';
+export { JobFolder, type Progress, type RunTrainer, type TrainingContext } from './training/job-folder';
 export { CARD_FILE } from './training/model-card';
 export { LEAST_SLOPE, recalibrateBundle, requireEnoughToRecalibrate, type SiteExample } from './training/recalibrate';
 export { gainRows, gainText } from './training/recalibration-card';

@@ -18,6 +18,7 @@ import {
   type Format,
 } from '../common';
 import { addAtHourOption, addInputOptions, inputOptions, type InputFlags } from '../input-options';
+import { stayWorkflow } from '../preset-workflow';
 import { addRecordedOption, type RecordedFlags } from '../recorded-options';
 import { printSections } from '../section-printer';
 
@@ -85,7 +86,7 @@ export function register(program: Command): void {
     .option('--seismometer <dir>', "also write the first arm's scores and outcomes there, for Epic's seismometer")
     .option('--resamples <n>', 'bootstrap resamples; the paper uses 100', positiveInteger, 1000)
     .option('--seed <n>', "the bootstrap's seed", positiveInteger, 42)
-    .option('--examples <path>', 'training stays for the few-shot preset to show')
+    .option('--examples <path>', 'training stays for the few-shot and mdagents presets to show')
     .option('--example-labels <file>', 'their outcomes (default: --labels)')
     .option('--shots <n>', 'how many of them to show', positiveInteger, 4)
     .addHelpText('after', EXAMPLES)
@@ -127,7 +128,11 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
   const settings = armFlags(flags);
   if ((settings.size > 1 || flags.byHour) && paths.includes('-'))
     throw new UsageError('The stays are read once for each arm and hour, so --compare and --by-hour need files.');
-  const shared = loadSettings({ ...flags, preset: undefined, workflow: WORKFLOW });
+  const shared = loadSettings({
+    ...flags,
+    preset: undefined,
+    workflow: await stayWorkflow([...settings.values()][0]!),
+  });
   const { dataDir } = shared;
   const input = await inputOptions(flags, shared);
   const labels = await cohortLabels(flags, [...paths, ...(flags.examples ? [flags.examples] : [])], input);
@@ -145,9 +150,10 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
   // Every arm is checked before the first one spends a token.
   const arms: Arm[] = [];
   for (const [name, armSettings] of settings) {
+    const workflow = await stayWorkflow(armSettings);
     arms.push(
-      await withPlatform(armSettings, { workflow: WORKFLOW }, (platform) =>
-        evaluation.planArm(name, platform, examples),
+      await withPlatform(armSettings, { workflow, stages: workflow !== WORKFLOW && examples.length > 0 }, (platform) =>
+        evaluation.planArm(name, platform, examples, workflow),
       ),
     );
   }
@@ -164,7 +170,8 @@ async function evaluateStays(paths: string[], flags: EvalFlags): Promise<void> {
       runs[0] && cohortsOf(runs[0]).flatMap(({ cases }) => cases).length,
     );
     const options = { part: flags.split, hours: flags.byHour, examples, onCase: () => progress.tick() };
-    const run = withPlatform(settings.get(arm.name)!, { workflow: WORKFLOW, stages: true }, (platform) =>
+    const armSettings = settings.get(arm.name)!;
+    const run = withPlatform(armSettings, { workflow: await stayWorkflow(armSettings), stages: true }, (platform) =>
       evaluation.runArm(
         arm,
         platform,

@@ -13,6 +13,7 @@ import {
   type Format,
 } from '../common';
 import { addAtHourOption, addInputOptions, inputOptions, type InputFlags } from '../input-options';
+import { stayWorkflow } from '../preset-workflow';
 import { resultPrinter } from '../result-printer';
 
 interface RunFlags extends SettingsFlags, InputFlags {
@@ -48,7 +49,8 @@ export function register(program: Command): void {
 }
 
 async function run(paths: string[], flags: RunFlags): Promise<void> {
-  await withPlatform(flags, { workflow: 'mortality', stages: true }, async (platform) => {
+  const workflow = await stayWorkflow(flags);
+  await withPlatform(flags, { workflow, stages: true }, async (platform) => {
     const { readCases } = await import('#ehr');
     const source = readCases(paths, await inputOptions(flags, platform.settings))[Symbol.asyncIterator]();
     const firstFew = await take(source, flags.format === 'table' ? MAX_REPORTS + 1 : 1);
@@ -71,7 +73,9 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
     const { maxOpen, llm } = platform.settings;
     const open = Math.min(maxOpen, Math.max(MIN_OPEN, OPEN_PER_SLOT * llm.concurrency));
     try {
-      for await (const result of mapConcurrently(outcomes(), open, (outcome) => deliberate(platform, outcome))) {
+      for await (const result of mapConcurrently(outcomes(), open, (outcome) =>
+        deliberate(platform, workflow, outcome),
+      )) {
         await printer.print(result);
         tally.add(result);
         progress.tick();
@@ -83,7 +87,7 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
   });
 }
 
-async function deliberate(platform: DeliberatingHost, outcome: ReadOutcome): Promise<Result> {
+async function deliberate(platform: DeliberatingHost, workflow: string, outcome: ReadOutcome): Promise<Result> {
   if ('rejected' in outcome) {
     const { caseId, place, cause } = outcome.rejected;
     return { caseId: caseId ?? place, status: 'rejected', error: `${place}: ${cause}`, warnings: [] };
@@ -91,7 +95,7 @@ async function deliberate(platform: DeliberatingHost, outcome: ReadOutcome): Pro
   try {
     if (outcome.endings)
       await (await import('#outcome/host/record')).recordEndings(platform, outcome.case, outcome.endings);
-    return await platform.deliberations.deliberate('mortality', outcome.case, { by: actor() });
+    return await platform.deliberations.deliberate(workflow, outcome.case, { by: actor() });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { caseId: outcome.case.caseId, status: 'rejected', error: error.message, warnings: outcome.case.warnings };

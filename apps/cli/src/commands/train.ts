@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '#engine';
-import type { SettingsFlags } from '#platform';
-import type { SessionOptions, Trained } from '#research/training/session';
-import type { TrainOptions } from '#research/training/train-bundle';
+import type { Progress } from '#experts';
+import type { Platform, SettingsFlags } from '#platform';
+import type { Trained } from '#research/training/session';
+import type { CohortOptions, TrainOptions } from '#research/training/train-bundle';
 import { addCohortOptions, type CohortFlags, cohortLabels } from '../cohort-options';
 import {
   actor,
@@ -22,7 +23,9 @@ import {
   withPlatform,
 } from '../common';
 import { addInputOptions, type InputFlags, inputOptions } from '../input-options';
+import { stayWorkflow } from '../preset-workflow';
 import { addRecordedOption, type RecordedFlags, selectionOf } from '../recorded-options';
+import { refuseBundleFlags, showBaseline } from '../train-baseline';
 
 interface TrainFlags
   extends
@@ -51,7 +54,8 @@ Examples:
   consilium train --recorded --until 2026-06-30 --out site-bundle
   consilium train mimic-iv/ --out mimic-bundle
   consilium train set-a/ --test set-b/ --labels Outcomes-a.txt --labels Outcomes-b.txt --out a-to-b
-  consilium train --panel-only --labels labels.csv --bundle my-bundle --out with-my-panel`;
+  consilium train --panel-only --labels labels.csv --bundle my-bundle --out with-my-panel
+  consilium train stays/ --labels labels.csv --preset pai --out my-bundle`;
 
 function share(text: string): number {
   if (!/^(0|0?\.\d+)$/.test(text)) throw new InvalidArgumentError('Expected a share from 0 to below 1, such as 0.1.');
@@ -65,7 +69,7 @@ const forExperts = (flags: string, description: string): Option =>
 export function register(program: Command): void {
   const command = program
     .command('train')
-    .description('make a model bundle from stays with known outcomes')
+    .description('make a model bundle, or train a baseline, from stays with known outcomes')
     .argument('[path...]', 'files, folders, .gz, .tar.gz or .zip, or - for standard input')
     .requiredOption('--out <dir>', 'the folder to write')
     .option('--force', 'replace a bundle that is already there')
@@ -119,31 +123,49 @@ function readNotes(path: string | undefined): string {
   }
 }
 
+async function sessionOf(
+  platform: Platform,
+  paths: string[],
+  flags: TrainFlags,
+  progress: Progress,
+): Promise<CohortOptions & { logRead(ids: readonly string[]): Promise<void> }> {
+  const input = await inputOptions(flags, platform.settings);
+  const logRead = (ids: readonly string[]): Promise<void> => platform.audit.logAccess(actor(), 'train', ids);
+  const voice = { progress, notice: warn };
+  const recorded = flags.recorded
+    ? await (
+        await import('#research/recorded/cohort')
+      ).trainingCohort(platform, { ...voice, logRead, selection: selectionOf(flags) })
+    : undefined;
+  const labels = recorded?.labels ?? (await cohortLabels(flags, [...paths, ...(flags.test ?? [])], input));
+  return { ...flags, ...voice, labels, recorded, input, paths, testPaths: flags.test, logRead };
+}
+
+async function fitBaseline(paths: string[], flags: TrainFlags): Promise<void> {
+  refuseBundleFlags(flags);
+  const { trainBaseline } = await import('#research/baselines/train-baseline');
+  const bars = phases();
+  // PAI alone is trained without deliberations, and so without the log.
+  const needs = { workflow: 'baseline', stages: flags.preset !== 'pai' };
+  const trained = await withPlatform(flags, needs, async (platform) =>
+    trainBaseline(platform, await sessionOf(platform, paths, flags, bars.progress)),
+  ).finally(bars.stop);
+  showBaseline(trained, flags);
+  if (trained.rejected > 0) process.exitCode = 1;
+}
+
 async function train(paths: string[], flags: TrainFlags): Promise<void> {
   if (!paths.length && !flags.panelOnly && !flags.recorded)
     throw new UsageError('Name the stays to train on, or give --recorded or --panel-only.');
+  if ((await stayWorkflow(flags)) === 'baseline') return fitBaseline(paths, flags);
   const notes = readNotes(flags.notes);
   const bars = phases();
   const trained = await withPlatform(flags, { workflow: 'mortality' }, async (platform) => {
-    const input = await inputOptions(flags, platform.settings);
-    const logRead = (ids: readonly string[]): Promise<void> => platform.audit.logAccess(actor(), 'train', ids);
-    const voice = { progress: bars.progress, notice: warn };
-    const recorded = flags.recorded
-      ? await (
-          await import('#research/recorded/cohort')
-        ).trainingCohort(platform, { ...voice, logRead, selection: selectionOf(flags) })
-      : undefined;
-    const labels = recorded?.labels ?? (await cohortLabels(flags, [...paths, ...(flags.test ?? [])], input));
-    const session: SessionOptions = { ...flags, ...voice, labels, recorded, input };
-    if (flags.panelOnly)
-      return (await import('#research/training/train-panel')).trainPanel(platform, {
-        ...session,
-        paths,
-        logRead,
-      });
+    const session = await sessionOf(platform, paths, flags, bars.progress);
+    if (flags.panelOnly) return (await import('#research/training/train-panel')).trainPanel(platform, session);
     const { trainBundle } = await import('#research/training/train-bundle');
     const name = oneLine(flags.name ?? basename(resolve(flags.out)));
-    return trainBundle(platform, { ...flags, ...session, recorded, paths, testPaths: flags.test, name, notes });
+    return trainBundle(platform, { ...flags, ...session, recorded: session.recorded, name, notes });
   }).finally(bars.stop);
 
   if (flags.format === 'jsonl') printJson({ bundle: trained.summary.id, out: flags.out, ...trained.figures });

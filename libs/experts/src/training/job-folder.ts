@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 /** Runs the Python trainer on a job's folder, which then holds its results. */
 export type RunTrainer = (
-  task: 'experts' | 'head',
+  task: 'experts' | 'head' | 'baseline',
   folder: string,
   onProgress: (done: number, total: number) => void,
 ) => Promise<void>;

@@ -2,10 +2,13 @@ import { ConsiliumError, messageOf, NotFoundError } from '#engine';
 import { erase, findErasable, tokenOf, wasErased, type Records, type Target } from '#event-log';
 import type { Host } from '../host';
 import type { HasStreams } from '../runtime/streams';
+import type { DeliberatingHost, WorkflowRegistration } from '../workflows/registration';
 import { seal, type SealNeeds } from './sealer';
 
 export type ErasureTarget = Target;
-export type ErasureNeeds = HasStreams & SealNeeds;
+type ReportNeeds = Pick<Host<WorkflowRegistration>, 'log' | 'settings' | 'workflows'> &
+  Pick<DeliberatingHost, 'deliberations'>;
+export type ErasureNeeds = HasStreams & ReportNeeds & SealNeeds;
 
 export interface ErasureReport {
   /** Whose records they are. Absent where none of them names a patient. */
@@ -22,7 +25,7 @@ export interface ErasureReport {
 }
 
 /** What `eraseTarget` would do. It refuses in the same way. */
-export async function planErasure(host: Pick<Host, 'log' | 'settings'>, target: ErasureTarget): Promise<ErasureReport> {
+export async function planErasure(host: ReportNeeds, target: ErasureTarget): Promise<ErasureReport> {
   return reportOf(host, target, await findErasable((await host.log()).dataSource.manager, target));
 }
 
@@ -59,13 +62,24 @@ export async function nothingFound(
   return new NotFoundError(`no case has the id '${caseId}'${isErased ? ': it was erased' : ''}`);
 }
 
+async function copiesOf(host: ReportNeeds, ids: readonly string[]): Promise<string[]> {
+  const rows = await (await host.log()).directory.rows(ids);
+  const places: string[] = [];
+  for (const name of host.workflows.names) {
+    const own = rows.filter(({ workflow }) => workflow === name).map(({ deliberationId }) => deliberationId);
+    if (own.length > 0) places.push(...((await host.workflows.get(name).copiesOf?.(host, own)) ?? []));
+  }
+  return places;
+}
+
 async function reportOf(
-  host: Pick<Host, 'log' | 'settings'>,
+  host: ReportNeeds,
   target: ErasureTarget,
   { patient, caseIds, deliberationIds }: Records,
 ): Promise<ErasureReport> {
   if (deliberationIds.length === 0) throw await nothingFound(host, target);
   const beyondReach = [
+    ...(await copiesOf(host, deliberationIds)),
     'messages on Kafka topics, dead letters included, until their retention ends or they are compacted',
     'backups of the database or the data folder',
     'exports, reports and results that were written out, and the input files',

@@ -1,3 +1,4 @@
+import { BASELINE } from '#baselines/rules';
 import { InputError, mapConcurrently, UsageError } from '#engine';
 import { readSplit } from '#mortality/host/experts';
 import { pinMortality } from '#mortality/host/pins';
@@ -9,7 +10,8 @@ import {
   type MortalityPins,
   type MortalityState,
 } from '#mortality/rules';
-import type { DeliberatingHost } from '#platform';
+import type { DeliberatingHost, DeliberationView } from '#platform';
+import { baselineMethod, planBaseline, type ArmMethod, type BaselineArmPins } from './baseline-arm';
 import {
   exampleTexts,
   exclusionsOf,
@@ -24,8 +26,10 @@ import { scoredCase, type ScoredCase } from './scored-case';
 /** One configuration under test: a preset, or a change of settings. */
 export interface Arm {
   readonly name: string;
-  readonly pins: MortalityPins;
+  readonly pins: MortalityPins | BaselineArmPins;
 }
+
+export const isMortality = (pins: Arm['pins']): pins is MortalityPins => 'variant' in pins;
 
 interface CohortRun {
   readonly cases: readonly ScoredCase[];
@@ -63,7 +67,13 @@ export async function outsidePart(host: DeliberatingHost, part: RunOptions['part
   return (stay) => split.partOf(stay) !== part;
 }
 
-export async function planArm(name: string, host: DeliberatingHost, examples: readonly LabelledStay[]): Promise<Arm> {
+export async function planArm(
+  name: string,
+  host: DeliberatingHost,
+  examples: readonly LabelledStay[],
+  workflow = 'mortality',
+): Promise<Arm> {
+  if (workflow === BASELINE) return { name, pins: await planBaseline(host, examples) };
   const options = host.options<MortalityOptions>('mortality');
   const shown = options.method === 'few-shot' && examples.length > 0;
   const settings = shown ? { ...options, examples: exampleTexts(examples, options.variables) } : options;
@@ -74,13 +84,15 @@ export function panelOf({ pins }: Arm): string {
   return pins.models?.panel ?? RULES_PANEL;
 }
 
-export function isFused(arm: Arm): boolean {
-  return headFor(arm.pins) !== undefined;
+export function isFused({ pins }: Arm): boolean {
+  return isMortality(pins) && headFor(pins) !== undefined;
 }
 
 /** Without a head of its own an ablation gives the experts' risk, and a comparison would show a difference of zero. */
 export function refuseUnfusedAblations(arms: readonly Arm[]): void {
-  const panels = arms.filter(({ pins }) => seatsPanel(pins.settings));
+  const panels = arms.flatMap(({ name, pins }) =>
+    isMortality(pins) && seatsPanel(pins.settings) ? { name, pins } : [],
+  );
   const unfused = panels.filter((arm) => !isFused(arm));
   if (unfused.length === 0 || new Set(panels.map(({ pins }) => pins.variant)).size < 2) return;
   const cause = unfused.every(({ pins }) => pins.reportEncoder)
@@ -108,33 +120,47 @@ export async function runArm(
   return { ...arm, ...whole, hours };
 }
 
+async function mortalityMethod(
+  { settings }: MortalityPins,
+  host: DeliberatingHost,
+  { examples }: RunOptions,
+): Promise<ArmMethod> {
+  const split = await readSplit(host);
+  const shown = new Set(settings.method === 'few-shot' ? examples.map(({ stay }) => stay.caseId) : []);
+  return {
+    workflow: 'mortality',
+    split,
+    wasTrainedOn: (stay) =>
+      settings.method === 'panel' ? (split.partOf(stay) ?? 'test') !== 'test' : shown.has(stay.caseId),
+    score: (view, died) => scoredCase(view as DeliberationView<MortalityState>, died),
+  };
+}
+
 async function runCohort(
   arm: Arm,
   host: DeliberatingHost,
   source: CohortSource,
   options: RunOptions,
 ): Promise<CohortRun> {
-  const { settings } = arm.pins;
-  const split = await readSplit(host);
+  const { pins } = arm;
+  const method = await (isMortality(pins) ? mortalityMethod(pins, host, options) : baselineMethod(pins, host));
   const cohort = options.part
-    ? { ...source, include: (stay: LabelledStay['stay']) => split.partOf(stay) === options.part }
+    ? { ...source, include: (stay: LabelledStay['stay']) => method.split.partOf(stay) === options.part }
     : source;
-  const shown = new Set(settings.method === 'few-shot' ? options.examples.map(({ stay }) => stay.caseId) : []);
   const leftovers = noLeftovers();
   const cases: ScoredCase[] = [];
   const read: string[] = [];
   let seenInTraining = 0;
 
   const deliberate = async ({ stay, died }: LabelledStay): Promise<ScoredCase | undefined> => {
-    const part = split.partOf(stay);
-    if (settings.method === 'panel' ? part !== undefined && part !== 'test' : shown.has(stay.caseId)) seenInTraining++;
+    if (method.wasTrainedOn(stay)) seenInTraining++;
     try {
-      const { deliberationId } = await host.deliberations.deliberate('mortality', stay, {
-        options: settings,
+      const { deliberationId } = await host.deliberations.deliberate(method.workflow, stay, {
+        options: pins.settings,
         purpose: 'evaluation',
       });
       read.push(deliberationId!);
-      return scoredCase(await host.deliberations.view<MortalityState>(deliberationId!), died);
+      return method.score(await host.deliberations.view(deliberationId!), died);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       leftovers.rejected.push(`case ${stay.caseId}: ${error.message}`);

@@ -17,7 +17,7 @@ import {
   type Scorecard,
   type ScoredStay,
 } from '#evaluation/pure';
-import { isFused, panelOf, type ArmRun, type HourRun } from './arm';
+import { isFused, isMortality, panelOf, type ArmRun, type HourRun } from './arm';
 import { exclusionsOf } from './cohort';
 import type { ScoredCase } from './scored-case';
 
@@ -101,11 +101,15 @@ function predictorsOf(run: ArmRun): [name: string, cases: readonly ScoredCase[],
   const convened = cases.filter((scored) => scored.convened);
   const experts = [...new Set(cases.flatMap((scored) => Object.keys(scored.experts)))];
   const headline =
-    pins.settings.method !== 'panel' ? "model's risk" : isFused(run) ? 'fused risk' : 'risk (experts only)';
+    !isMortality(pins) || pins.settings.method !== 'panel'
+      ? "model's risk"
+      : isFused(run)
+        ? 'fused risk'
+        : 'risk (experts only)';
   return [
     [headline, cases, ({ risk }) => risk],
     ['  completed cases only', completed.length < cases.length ? completed : [], ({ risk }) => risk],
-    ['experts-only head', cases, ({ expertsRisk }) => expertsRisk],
+    ['experts-only head', isMortality(pins) ? cases : [], ({ expertsRisk }) => expertsRisk],
     ["panel's own vote", convened, ({ panelRisk }) => panelRisk],
     ...experts.map((name): [string, readonly ScoredCase[], RiskOf] => [name, cases, (scored) => scored.experts[name]]),
   ];
@@ -188,7 +192,7 @@ function evaluateArm(run: ArmRun, options: BootstrapOptions, thresholds?: readon
   return {
     name,
     bundle: pins.bundle.id,
-    panel: pins.settings.convene === 'never' && !pins.models ? 'none' : panelOf(run),
+    panel: (!isMortality(pins) || pins.settings.convene === 'never') && !pins.models ? 'none' : panelOf(run),
     counts,
     predictors,
     ...(counts.fused > 0 && { reportAdds: paired(stays, expertsOnly, options) }),

@@ -53,7 +53,7 @@ export interface Trained {
 const MOST_DEFAULT_WORKERS = 16;
 
 /** Checked before any work, so that an hour of training is not lost to a wrong `--out`. */
-export function requireFreeFolder({ out, force }: Pick<SessionOptions, 'out' | 'force'>): void {
+export function requireWritable(out: string): void {
   let nearest = resolve(out);
   while (!existsSync(nearest) && nearest !== dirname(nearest)) nearest = dirname(nearest);
   try {
@@ -62,31 +62,45 @@ export function requireFreeFolder({ out, force }: Pick<SessionOptions, 'out' | '
   } catch (error) {
     throw new UsageError(`cannot write a bundle to ${out}: ${messageOf(error)}`);
   }
+}
+
+export function requireFreeFolder({ out, force }: Pick<SessionOptions, 'out' | 'force'>): void {
+  requireWritable(out);
   const files = existsSync(out) ? readdirSync(out).filter((file) => !file.startsWith('.')) : [];
   const foreign = files.find((file) => !isBundleFile(file));
   if (foreign) throw new UsageError(`${out} holds ${foreign}, which is no part of a bundle. Name a new folder.`);
   if (files.length > 0 && !force) throw new UsageError(`${out} already holds a bundle. --force replaces it.`);
 }
 
-/** Lends Python, ONNX processes and working folders. The tensors hold patients' data, so they go even on Ctrl-C. */
-export async function inSession(
-  options: SessionOptions,
-  make: (session: Session) => Promise<unknown>,
-): Promise<Omit<Trained, 'rejected'>> {
-  const { out, seed, progress, notice, workers = Math.min(MOST_DEFAULT_WORKERS, availableParallelism()) } = options;
+/** Lends a working folder. The tensors in it hold patients' data, so they go even on Ctrl-C. */
+export async function withScratch<Value>(use: (scratch: string) => Promise<Value>): Promise<Value> {
   const scratch = await mkdtemp(join(tmpdir(), 'consilium-train-'));
-  const draft = await mkdtemp(join(scratch, 'bundle-'));
-  const pool = new OnnxPool(workers);
   const cleanUp = (): void => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   const interrupted = (signal: NodeJS.Signals): never => process.exit(128 + constants.signals[signal]);
   process.on('exit', cleanUp).on('SIGINT', interrupted).on('SIGTERM', interrupted);
   try {
-    await make({ seed, scratch, draft, pool, progress, runTrainer: await openTrainer(options.python, notice) });
-    await copyBundle(draft, out);
-    return { summary: (await Bundle.open(out, pool)).summary, figures: await readFigures(out) };
+    return await use(scratch);
   } finally {
-    pool.close();
     cleanUp();
     process.off('exit', cleanUp).off('SIGINT', interrupted).off('SIGTERM', interrupted);
   }
+}
+
+/** Lends Python, ONNX processes and working folders. */
+export function inSession(
+  options: SessionOptions,
+  make: (session: Session) => Promise<unknown>,
+): Promise<Omit<Trained, 'rejected'>> {
+  const { out, seed, progress, notice, workers = Math.min(MOST_DEFAULT_WORKERS, availableParallelism()) } = options;
+  return withScratch(async (scratch) => {
+    const draft = await mkdtemp(join(scratch, 'bundle-'));
+    const pool = new OnnxPool(workers);
+    try {
+      await make({ seed, scratch, draft, pool, progress, runTrainer: await openTrainer(options.python, notice) });
+      await copyBundle(draft, out);
+      return { summary: (await Bundle.open(out, pool)).summary, figures: await readFigures(out) };
+    } finally {
+      pool.close();
+    }
+  });
 }

@@ -2,6 +2,7 @@ import { UsageError } from '#engine';
 import {
   type Cohort,
   type Device,
+  type LabelledStay,
   patientOf,
   type Recipe,
   RECIPES,
@@ -17,12 +18,15 @@ import { readStays } from './read-stays';
 import { addRulesHead } from './rules-head';
 import { inSession, requireFreeFolder, type SessionOptions, type Trained } from './session';
 
-export interface TrainOptions extends SessionOptions {
+export interface CohortOptions extends SessionOptions {
   readonly paths: readonly string[];
   /** A test set of the user's own, in place of a random share. */
   readonly testPaths?: readonly string[];
   readonly testShare?: number;
   readonly fusionShare?: number;
+}
+
+export interface TrainOptions extends CohortOptions {
   /** Default: `paper` under the paper's presets, and otherwise `default`. */
   readonly recipe?: keyof typeof RECIPES;
   readonly name: string;
@@ -30,8 +34,13 @@ export interface TrainOptions extends SessionOptions {
   readonly device: Device;
 }
 
-async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ cohort: Cohort; rejected: number }> {
-  const { testPaths, testShare = testPaths ? 0 : recipe.shares.test, fusionShare = recipe.shares.fusion } = options;
+/** `isHeldOut` marks stays that must be in the test part. */
+export async function readCohort(
+  options: CohortOptions,
+  shares: Recipe['shares'],
+  isHeldOut: (stay: LabelledStay) => boolean = () => false,
+): Promise<{ cohort: Cohort; rejected: number }> {
+  const { testPaths, testShare = testPaths ? 0 : shares.test, fusionShare = shares.fusion } = options;
   if (testShare + fusionShare >= 1) throw new UsageError('The test and fusion shares leave no stay for the experts.');
   const own = options.recorded
     ? { stays: await options.recorded.readStays(), rejected: 0 }
@@ -44,10 +53,17 @@ async function readCohort(options: TrainOptions, recipe: Recipe): Promise<{ coho
       `warning: stays left out, since their patients are in the test set: ${own.stays.length - stays.length}`,
     );
   }
-  const cohort = splitCohort(stays, { test: testShare, fusion: fusionShare }, options.seed);
+  const cohort = splitCohort(
+    stays.filter((stay) => !isHeldOut(stay)),
+    { test: testShare, fusion: fusionShare },
+    options.seed,
+  );
   const died = cohort.experts.map(({ outcome }) => outcome.died);
   requireBothOutcomes(died, 'Training');
-  return { cohort: { ...cohort, test: [...cohort.test, ...test.stays] }, rejected: own.rejected + test.rejected };
+  return {
+    cohort: { ...cohort, test: [...cohort.test, ...stays.filter(isHeldOut), ...test.stays] },
+    rejected: own.rejected + test.rejected,
+  };
 }
 
 /** Makes a bundle from labelled stays. It calls no language model. */
@@ -57,7 +73,7 @@ export async function trainBundle(host: Host, options: TrainOptions): Promise<Tr
   const recipe = RECIPES[options.recipe ?? (settings.promptStyle === 'paper' ? 'paper' : 'default')];
   const unknown = settings.experts.find((name) => !Object.hasOwn(recipe.experts, name));
   if (unknown) throw new UsageError(`The ${recipe.name} recipe trains no expert "${unknown}".`);
-  const { cohort, rejected } = await readCohort(options, recipe);
+  const { cohort, rejected } = await readCohort(options, recipe.shares);
   const encoder = await pinReportEncoder(host);
   if (!encoder) options.notice('warning: there is no text encoder, so the bundle gets the experts-only head alone');
 

@@ -1,0 +1,3 @@
+import { registration, trainingRegistration } from './registration';
+
+export const registrations = [registration, trainingRegistration];

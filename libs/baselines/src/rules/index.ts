@@ -1,0 +1,11 @@
+export * from './hourly';
+export { EXAMPLES_SHOWN } from './mdagents';
+export * from './options';
+export { entriesOf, fittedSchema, ROLES, type BaselinePins, type Fitted } from './pins';
+export { recalledIn } from './recall';
+export type * from './requests';
+export * from './result';
+export { CONCLUSION } from './script';
+export type { BaselineState } from './state';
+export * from './training';
+export * from './workflow';
