@@ -52,7 +52,7 @@ async function growTo(platform: Platform, total: number): Promise<void> {
     await dataSource.query(`
       WITH copy AS MATERIALIZED (SELECT id AS old, gen_random_uuid() AS new FROM streams LIMIT ${Math.min(stored, total - stored)}),
       e AS (INSERT INTO events SELECT new, sequence, type, time, key, digest, hash FROM events JOIN copy ON old = stream_id),
-      p AS (INSERT INTO payloads SELECT new, sequence, salt, body FROM payloads JOIN copy ON old = stream_id),
+      p AS (INSERT INTO payloads SELECT new, sequence, salt, body, packed FROM payloads JOIN copy ON old = stream_id),
       s AS (INSERT INTO subjects (stream_id, identity, case_id) SELECT new, md5(new::text), 'case-' || new FROM copy)
       INSERT INTO streams (id, workflow, opened_at, updated_at, sequence, head, sealed, status, due, headline, risk, departments)
       SELECT new, workflow, opened_at, updated_at, sequence, head, true, status, due, headline, risk, departments

@@ -2,6 +2,7 @@ import { ErasedError, mapConcurrently } from '#engine';
 import { scratchFolder } from '#test/data-folder';
 import { newPoll, twoReplicas } from '#test/log-contract';
 import { freshDatabase, query } from '#test/stack';
+import { payloadsHolding } from '#test/stored-payloads';
 
 const ERASURES = Number(process.env.TEST_ERASURES ?? 40);
 const AT_ONCE = 4;
@@ -41,10 +42,10 @@ it(
     const survivors = await query(
       database.url,
       `SELECT id FROM streams WHERE status <> 'erased' UNION SELECT stream_id FROM subjects
-     UNION SELECT stream_id FROM payloads WHERE strpos(body, 'secret') > 0
      UNION SELECT stream_id FROM current_results WHERE stream_id IS NOT NULL`,
     );
     expect(survivors).toEqual([]);
+    expect(await payloadsHolding((sql) => query(database.url, sql), 'secret')).toEqual([]);
     expect(await replicas.two.platform.audit.verify()).toMatchObject({ ok: true, derived: 0 });
   },
   120_000 + 1000 * ERASURES,

@@ -9,6 +9,7 @@ import { composeService, MORTALITY_STAGES } from '#test/stack-compose';
 import { Deployment } from '#test/stack-deployment';
 import type { Service } from '#test/stack-service';
 import { startCollector } from '#test/trace-collector';
+import { storedPayloads } from '#test/stored-payloads';
 
 jest.setTimeout(600_000);
 
@@ -212,11 +213,9 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
     const [{ deliberationId }] = await deployment.predictions([sent!.caseId]);
 
     expect(await deployment.sql('SELECT last_value > 1 AS retried FROM tries')).toEqual([{ retried: true }]);
-    const [{ body }] = await deployment.sql('SELECT body FROM payloads WHERE stream_id = $1 AND sequence = 1', [
-      deliberationId,
-    ]);
+    const opening = (await storedPayloads((sql) => deployment.sql(sql))).find(({ id }) => id === deliberationId)!;
     const inspected = await deployment.cli(['inspect', deployment.write('sent.json', asLines([sent!])[0]!)]);
-    expect(JSON.parse(body).input).toEqual(inspected.lines[0]);
+    expect(JSON.parse(opening.text).input).toEqual(inspected.lines[0]);
   });
 
   it('wait 45 s for a model with a session timeout of 30 s, with no rebalance and no second call', async () => {

@@ -8,6 +8,7 @@ import { newPoll } from './log-contract';
 import { openTestPlatform } from './platform';
 import { withPoll } from './poll-platform';
 import { votePort } from './poll-workflow';
+import { payloadsHolding } from './stored-payloads';
 
 const poll = withPoll.workflows.get('poll');
 /** Stands for a stay: it is open until its question says otherwise. */
@@ -74,7 +75,7 @@ export function archiveContract(environment: () => Promise<NodeJS.ProcessEnv>): 
       const file = files[0] as string;
       expect(archived).toBe(1);
       expect(await verifyAlone(file)).toMatchObject({ ok: true, trusted: true, derived: 1 });
-      expect(await sql(`SELECT FROM payloads WHERE body LIKE '%moved away%'`)).toEqual([]);
+      expect(await payloadsHolding(sql, 'moved away')).toEqual([]);
 
       const passed = { ok: true, trusted: true, archived: 1, notCheckpointed: 0 };
       expect(await verify()).toMatchObject({ ...passed, archiveFiles: 1, notes: [] });

@@ -1,6 +1,7 @@
 import { attachFault, ErasedError, type FaultPoint } from '#engine';
 import { newPoll, twoReplicas } from './log-contract';
 import { eventually } from './stack';
+import { payloadsHolding } from './stored-payloads';
 
 const from = (authority: string, ...values: string[]) => ({
   patientId: values[0],
@@ -18,7 +19,6 @@ export function erasureContract(environment: () => Promise<NodeJS.ProcessEnv>): 
     const hold = (target, release = false) => replicas.two.platform.audit.hold(target, { release }, 'counsel');
     const sql = async (statement: string, values?: unknown[]) =>
       (await replicas.one.platform.log()).dataSource.query(statement, values);
-    const payloadsHolding = (text: string) => sql('SELECT stream_id FROM payloads WHERE strpos(body, $1) > 0', [text]);
 
     it('reaches a stream that learnt its patient later, and what was opened from it before', async () => {
       const { deliberations, audit } = replicas.one.platform;
@@ -121,7 +121,7 @@ export function erasureContract(environment: () => Promise<NodeJS.ProcessEnv>): 
         const poll = newPoll({ signed: true, question: crypto.randomUUID() });
         const id = await serve(poll);
         expect(await race(() => write(id, poll), { caseId: poll.caseId })).toBeInstanceOf(ErasedError);
-        expect(await payloadsHolding(poll.question)).toEqual([]);
+        expect(await payloadsHolding(sql, poll.question)).toEqual([]);
       });
 
       it('takes a case that is sent again meanwhile as one that came afterwards', async () => {

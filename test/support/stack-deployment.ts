@@ -11,6 +11,7 @@ import { eventually, query, servers, uniqueName } from './stack';
 import { composeService } from './stack-compose';
 import { consume, deleteTopics, produce, type Consumed } from './stack-kafka';
 import { Service } from './stack-service';
+import { storedPayloads } from './stored-payloads';
 
 type Env = Record<string, string>;
 
@@ -109,10 +110,8 @@ export class Deployment {
 
   /** The model calls whose answers are in the log. Any more that an endpoint has seen were made twice. */
   async recordedModelCalls(): Promise<number> {
-    const [{ calls }] = await this.sql(`
-      SELECT count(*)::int AS calls FROM events JOIN payloads USING (stream_id, sequence)
-      WHERE type = 'effect.recorded' AND body::json #>> '{request,kind}' = 'chat'`);
-    return calls;
+    const payloads = await storedPayloads((sql) => this.sql(sql));
+    return payloads.filter(({ text }) => JSON.parse(text).request?.kind === 'chat').length;
   }
 
   async stopServices(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {

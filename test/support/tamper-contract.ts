@@ -78,6 +78,11 @@ export function tamperContract(environment: () => Promise<NodeJS.ProcessEnv>): v
       await expect(harness.platform.audit.export([id], 'auditor')).rejects.toThrow('does not verify');
     });
 
+    it('names a payload whose compressed bytes are damaged', async () => {
+      await sql(`UPDATE payloads SET body = NULL, packed = '\\xffff' WHERE stream_id = $1 AND sequence = 3`);
+      expect(await problem()).toMatchObject({ sequence: 3, difference: expect.stringContaining('does not match') });
+    });
+
     it('names a payload that was removed without an erasure', async () => {
       await sql('DELETE FROM payloads WHERE stream_id = $1 AND sequence = 2');
       expect(await problem()).toMatchObject({

@@ -8,6 +8,7 @@ import { Directory } from './directory';
 import { rewriteFiles } from './embedded/rewrite';
 import { grantServiceRole } from './grants';
 import { Outbox } from './outbox';
+import { Packing } from './packing';
 import { Presences } from './presences';
 import { StreamReader } from './reader';
 import type { ServerLink } from './server-link';
@@ -35,14 +36,15 @@ export class EventLog implements Database {
   private constructor(
     { dataSource, claims, isEmbedded, link }: Awaited<ReturnType<typeof openDatabase>>,
     private readonly dataDir: string,
+    packing: Packing,
   ) {
     this.dataSource = dataSource;
     this.claims = claims;
     this.link = link;
     this.isEmbedded = isEmbedded;
-    this.outbox = new Outbox(dataSource);
-    this.writer = new StreamWriter(dataSource, this.outbox);
-    this.reader = new StreamReader(dataSource);
+    this.outbox = new Outbox(dataSource, packing);
+    this.writer = new StreamWriter(dataSource, this.outbox, packing);
+    this.reader = new StreamReader(dataSource, packing);
     this.currentResults = new CurrentResults(dataSource, this.outbox);
     this.directory = new Directory(dataSource, this.currentResults);
     this.deliveries = new Deliveries(dataSource);
@@ -52,7 +54,14 @@ export class EventLog implements Database {
   }
 
   static async open(location: DatabaseLocation): Promise<EventLog> {
-    return new EventLog(await openDatabase(location), location.dataDir);
+    const database = await openDatabase(location);
+    try {
+      return new EventLog(database, location.dataDir, await Packing.load((sql) => database.dataSource.query(sql)));
+    } catch (error) {
+      database.link?.close();
+      await database.dataSource.destroy();
+      throw error;
+    }
   }
 
   /** Returns how many stages it woke. */

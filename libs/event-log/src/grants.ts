@@ -12,6 +12,7 @@ const PRIVILEGES = {
   erasures: 'SELECT, INSERT',
   accesses: 'SELECT, INSERT',
   payloads: 'SELECT, INSERT, DELETE',
+  payload_dictionary: 'SELECT',
   holds: 'SELECT, INSERT, DELETE',
   streams: 'SELECT, INSERT, UPDATE',
   subjects: 'SELECT, INSERT, UPDATE, DELETE',

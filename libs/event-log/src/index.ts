@@ -10,6 +10,7 @@ export * from './event-log';
 export * from './live-streams';
 export * from './outage';
 export { eventMessage, wakeMessage, type Outbox, type OutboxMessage } from './outbox';
+export { Packing } from './packing';
 export type { Projection } from './projection';
 export { eventOf, lazyEventOf } from './reader';
 export type { ServerOutage } from './server-outages';

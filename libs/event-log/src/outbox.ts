@@ -1,6 +1,7 @@
 import type { DataSource } from 'typeorm';
 import type { SerializedEvent } from '#engine';
 import { hasWaited } from './has-waited';
+import type { Packing, StoredPayload } from './packing';
 
 /** Something to publish: an event, or a call to a stage. */
 export interface OutboxMessage {
@@ -63,7 +64,10 @@ export const OUTBOX_COLUMNS = 'id text, stream_id uuid, sequence integer, topic 
 export class Outbox {
   private listener?: OutboxListener;
 
-  constructor(private readonly dataSource: DataSource) {}
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly packing: Packing,
+  ) {}
 
   /** Whether new rows are this process's to publish. If not, any relay may take them straight away. */
   get isRelayed(): boolean {
@@ -94,21 +98,27 @@ export class Outbox {
 
   /** Takes rows that no relay has, or that one took over `olderThanMs` ago. Others then leave them alone for as long. */
   async takeOverdue(olderThanMs = 5000, limit = 200): Promise<OutboxMessage[]> {
-    const rows = await this.dataSource.query<(Omit<OutboxMessage, 'time'> & { time: Date })[]>(
+    const rows = await this.dataSource.query<
+      (Omit<OutboxMessage, 'time' | 'payload'> & StoredPayload & { time: Date })[]
+    >(
       `WITH taken AS (
          UPDATE outbox SET taken_at = now() WHERE id IN (
            SELECT id FROM outbox WHERE taken_at IS NULL OR ${hasWaited('taken_at', '$1')}
            ORDER BY created_at, sequence LIMIT $2 FOR UPDATE SKIP LOCKED)
          RETURNING *)
        SELECT t.id, t.topic, t.stream_id AS "streamId", s.workflow, t.sequence, t.due,
-              coalesce(e.time, t.created_at) AS time, p.body AS payload
+              coalesce(e.time, t.created_at) AS time, p.body, p.packed
        FROM taken t JOIN streams s ON s.id = t.stream_id
        LEFT JOIN events e ON (e.stream_id, e.sequence, e.type) = (t.stream_id, t.sequence, t.topic)
        LEFT JOIN payloads p ON (p.stream_id, p.sequence) = (e.stream_id, e.sequence)
        ORDER BY t.created_at, t.sequence`,
       [olderThanMs, limit],
     );
-    return rows.map((row) => ({ ...row, time: row.time.toISOString() }));
+    return rows.map(({ body, packed, time, ...row }) => ({
+      ...row,
+      time: time.toISOString(),
+      payload: this.packing.unpack({ body, packed }),
+    }));
   }
 
   /** Without the events whose rows an erasure, or another relay, has deleted. */

@@ -2,13 +2,14 @@ import type { DataSource } from 'typeorm';
 import type { SerializedEvent } from '#engine';
 import { Batcher } from './batcher';
 import type { Link } from './chain';
+import type { Packing, StoredPayload } from './packing';
 
 interface Tail {
   readonly streamId: string;
   readonly after: number;
 }
 
-interface LinkRow extends Omit<Link, 'time'> {
+interface LinkRow extends Omit<Link, 'time' | 'payload'>, StoredPayload {
   readonly place: number;
   readonly time: number;
 }
@@ -16,7 +17,7 @@ interface LinkRow extends Omit<Link, 'time'> {
 // OFFSET 0 keeps both joins on their indexes, whatever the statistics say. The embedded database has none.
 const READ_TAILS = `
   SELECT tail.place::integer, e.sequence, e.type, (extract(epoch FROM e.time) * 1000)::float8 AS time, e.key,
-         encode(e.digest, 'hex') AS digest, encode(e.hash, 'hex') AS hash, p.salt, p.body AS payload
+         encode(e.digest, 'hex') AS digest, encode(e.hash, 'hex') AS hash, p.salt, p.body, p.packed
   FROM unnest($1::uuid[], $2::integer[]) WITH ORDINALITY AS tail(id, after, place)
   CROSS JOIN LATERAL (SELECT * FROM events WHERE stream_id = tail.id AND sequence > tail.after OFFSET 0) e
   LEFT JOIN LATERAL (SELECT * FROM payloads WHERE stream_id = e.stream_id AND sequence = e.sequence OFFSET 0) p ON true`;
@@ -28,7 +29,10 @@ export class StreamReader {
     sizeOf: ({ after }) => (after === 0 ? 100_000 : 0),
   });
 
-  constructor(private readonly dataSource: DataSource) {}
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly packing: Packing,
+  ) {}
 
   /** A stream's events after a sequence, in order. */
   read(streamId: string, after = 0): Promise<Link[]> {
@@ -59,8 +63,12 @@ export class StreamReader {
       tails.map(({ after }) => after),
     ]);
     const streams = tails.map((): Link[] => []);
-    for (const { place, time, ...link } of rows)
-      streams[place - 1]?.push({ ...link, time: new Date(time).toISOString() });
+    for (const { place, time, body, packed, ...link } of rows)
+      streams[place - 1]?.push({
+        ...link,
+        time: new Date(time).toISOString(),
+        payload: this.packing.unpack({ body, packed }),
+      });
     return streams.map((links) => links.sort((a, b) => a.sequence - b.sequence));
   }
 }

@@ -5,6 +5,7 @@ import { EMPTY_HEAD, extendChain, type Head, type Link } from './chain';
 import { noticeOf, type NoticeRow } from './current-results';
 import { caseDigest, patientDigest, storedNames, type PatientNames, type StoredNames } from './identifiers';
 import { outboxRow, type Outbox, type OutboxMessage } from './outbox';
+import type { Packing } from './packing';
 import { projectionRow, type Projection } from './projection';
 import { SeriesFinder, type Placement } from './series';
 import { appendStatement, OPEN, RESUBMIT } from './write-statements';
@@ -87,6 +88,7 @@ export class StreamWriter {
   constructor(
     private readonly dataSource: DataSource,
     private readonly outbox: Outbox,
+    private readonly packing: Packing,
   ) {
     this.series = new SeriesFinder(dataSource);
   }
@@ -175,13 +177,22 @@ export class StreamWriter {
   }
 
   private parameters(streams: readonly object[], batch: readonly Chained<Write>[]): unknown[] {
+    const contents: Buffer[] = [];
+    let end = 0;
     const headers = batch.flatMap(({ streamId, links }) =>
-      links.map(({ payload, ...header }) => ({ stream_id: streamId, ...header })),
+      links.map(({ payload, ...header }) => {
+        const packed = this.packing.pack(payload as string);
+        const content = packed ?? Buffer.from(payload as string);
+        const start = end;
+        contents.push(content);
+        end += content.length;
+        return { stream_id: streamId, ...header, start, bytes: content.length, is_packed: packed !== undefined };
+      }),
     );
     return [
       JSON.stringify(streams),
       JSON.stringify(headers),
-      batch.flatMap(({ events }) => events.map(({ payload }) => payload)).join('\n'),
+      Buffer.concat(contents),
       JSON.stringify(batch.flatMap(({ messages }) => messages.map(outboxRow))),
       this.outbox.isRelayed,
     ];

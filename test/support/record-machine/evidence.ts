@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { valueOf, type ModelRecord } from './model';
 import type { Site } from './site';
+import { storedPayloads } from '../stored-payloads';
 
 // What an auditor finds who reads the tables and the files, and asks the product nothing.
 
@@ -30,16 +31,17 @@ export function secretsIn({ mark }: Site, content: Buffer | string): string[] {
 
 export async function readStreams(site: Site): Promise<FoundStream[]> {
   const rows = await site.owner.dataSource.query(
-    `SELECT id, status, (SELECT file FROM archived WHERE stream_id = id AND state <> 'planned'),
-            (SELECT string_agg(body, ' ') FROM payloads WHERE stream_id = id) AS text FROM streams ORDER BY id`,
+    `SELECT id, status, (SELECT file FROM archived WHERE stream_id = id AND state <> 'planned') FROM streams ORDER BY id`,
   );
+  const payloads = await storedPayloads((sql) => site.owner.dataSource.query(sql));
+  const inLog = (id: string): string => payloads.flatMap((it) => (it.id === id ? it.text : [])).join(' ');
   const inArchive = (file: string, id: string): string =>
     JSON.stringify(
       JSON.parse(readFileSync(join(site.archives, file), 'utf8')).deliberations.find((each) => each.id === id),
     );
-  return rows.map(({ text, ...row }) => ({
+  return rows.map((row) => ({
     ...row,
-    secrets: secretsIn(site, row.file ? inArchive(row.file, row.id) : (text ?? '')),
+    secrets: secretsIn(site, row.file ? inArchive(row.file, row.id) : inLog(row.id)),
   }));
 }
 
@@ -52,6 +54,8 @@ export async function searchTables(site: Site): Promise<Sightings> {
       .map((table) => `SELECT '${table}' AS name, string_agg(row::text, ' ') AS text FROM ${table} row`)
       .join(' UNION ALL '),
   );
+  const unpacked = await storedPayloads((sql) => site.owner.dataSource.query(sql));
+  rows.push({ name: 'payloads', text: unpacked.map(({ text }) => text).join(' ') });
   return rows.map(({ name, text }) => [`table ${name}`, secretsIn(site, text ?? '')]);
 }
 

@@ -11,11 +11,15 @@ export async function rebuildProjections(
   const [log, streams] = [await host.log(), await host.streams()];
   let rebuilt = 0;
   for await (const ids of log.reader.ids(PAGE_SIZE)) {
-    const skip = (error: unknown): undefined => {
-      if (!(error instanceof ConsiliumError)) throw error;
-      host.signals.emit('warning', error.message);
+    const skip = (id: string, error: unknown): undefined => {
+      if (error instanceof SyntaxError)
+        host.signals.emit('warning', `deliberation ${id} is damaged: verify says where`);
+      else if (error instanceof ConsiliumError) host.signals.emit('warning', error.message);
+      else throw error;
     };
-    for (const after of await Promise.all(ids.map((id) => streams.current(id).catch(skip)))) {
+    for (const after of await Promise.all(
+      ids.map((id) => streams.current(id).catch((error: unknown) => skip(id, error))),
+    )) {
       if (!after) continue;
       const projection = projectionOf({ after });
       await log.directory.project(

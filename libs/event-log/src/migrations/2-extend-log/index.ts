@@ -4,6 +4,7 @@ import { addArchives } from './archives';
 import { addCurrentResults } from './current-results';
 import { addDeliveries } from './deliveries';
 import { listOverrides } from './overrides';
+import { addPacking } from './packing';
 import { addPatients } from './patients';
 import { addPresence } from './presence';
 import { addPurposes } from './purposes';
@@ -20,6 +21,7 @@ const PARTS: readonly ((runner: QueryRunner) => Promise<void>)[] = [
   addArchives,
   addPresence,
   addSharedFiles,
+  addPacking,
 ];
 
 /** Format 2 of the log. It changes no event, so whatever verified before verifies after. */
