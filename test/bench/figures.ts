@@ -12,6 +12,8 @@ export interface Plan {
   readonly repeats: number;
   /** Shrinks every row, to try the benchmark itself. Its figures mean little. */
   readonly quick: boolean;
+  /** How many are open at once in the row `ward`. */
+  readonly stays?: number;
 }
 
 export type Row = (plan: Plan) => Promise<Figure[]>;

@@ -1,4 +1,4 @@
-// `npm run bench [-- ROW...] [--repeats N] [--quick]`. It starts its own servers, unless the TEST_ variables name some.
+// `npm run bench [-- ROW...] [--repeats N] [--stays N] [--quick]`. It starts its own servers, unless the TEST_ variables name some.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { hasDatasets } from '#test/datasets';
@@ -8,21 +8,24 @@ import { cards } from './cards';
 import { embedded } from './embedded';
 import { engines } from './engines';
 import { formatFigure, type Row } from './figures';
+import { longStay } from './long-stay';
 import { mllp } from './mllp';
 import { latency, replicas, slots } from './model-bound';
+import { openStays } from './open-stays';
 import { scale } from './scale';
 
-const ROWS: Record<string, Row> = { embedded, attributions, cards, slots, engines, latency, replicas, mllp, scale };
+const ROWS: Record<string, Row> = { embedded, attributions, cards, slots, engines, latency, replicas, mllp, scale, stay: longStay, ward: openStays };
 const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions', 'cards'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { repeats: { type: 'string' }, quick: { type: 'boolean' } },
+  options: { repeats: { type: 'string' }, quick: { type: 'boolean' }, stays: { type: 'string' } },
 });
 const chosen = positionals.length > 0 ? positionals : Object.keys(ROWS);
-const plan = { quick: values.quick ?? false, repeats: Number(values.repeats ?? (values.quick ? 1 : 4)) };
-if (chosen.some((name) => !Object.hasOwn(ROWS, name)) || !(plan.repeats >= 1)) {
-  console.error(`usage: npm run bench -- [${Object.keys(ROWS).join('] [')}] [--repeats N] [--quick]`);
+const stays = values.stays === undefined ? undefined : Number(values.stays);
+const plan = { stays, quick: values.quick ?? false, repeats: Number(values.repeats ?? (values.quick ? 1 : 4)) };
+if (chosen.some((name) => !Object.hasOwn(ROWS, name)) || !(plan.repeats >= 1) || !((stays ?? 1) >= 1)) {
+  console.error(`usage: npm run bench -- [${Object.keys(ROWS).join('] [')}] [--repeats N] [--stays N] [--quick]`);
   process.exit(2);
 }
 

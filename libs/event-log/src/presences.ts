@@ -21,10 +21,11 @@ interface Found {
   readonly id: string;
   readonly workflow: string;
   readonly position: string;
+  readonly sequence: number;
 }
 
 const BY_ALIAS = `
-  SELECT wanted.place::integer, id, workflow, position FROM unnest($1::text[]) WITH ORDINALITY AS wanted(alias, place)
+  SELECT wanted.place::integer, id, workflow, position, sequence FROM unnest($1::text[]) WITH ORDINALITY AS wanted(alias, place)
   CROSS JOIN LATERAL (
     SELECT * FROM streams WHERE aliases IS NOT NULL AND aliases @> ARRAY[wanted.alias] OFFSET 0) stream`;
 
@@ -40,11 +41,11 @@ export class Presences {
 
   constructor(private readonly dataSource: DataSource) {}
 
-  /** The ids of the streams that have any of these aliases, oldest first. */
-  async find(workflow: string, aliases: readonly string[]): Promise<string[]> {
+  /** The streams that have any of these aliases, oldest first: how far each has got, by its id. */
+  async find(workflow: string, aliases: readonly string[]): Promise<Map<string, number>> {
     const found = (await Promise.all(aliases.map((alias) => this.lookUps.add(storable(alias))))).flat();
     const own = found.filter((it) => it.workflow === workflow).sort((a, b) => Number(a.position) - Number(b.position));
-    return [...new Set(own.map(({ id }) => id))];
+    return new Map(own.map(({ id, sequence }) => [id, sequence]));
   }
 
   async board<Fields>({ workflow, having, wards, limit, cursor }: BoardQuery): Promise<BoardPage<Fields>> {

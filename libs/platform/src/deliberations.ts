@@ -151,13 +151,16 @@ export class Deliberations {
       id,
       ({ sequence, time }) => sequence <= until && (!asOf || new Date(time) <= asOf),
     );
-    const view = await (asOf ? viewOf(deliberation, streams.eventsOf(deliberation)) : this.viewOf(deliberation));
+    const view = asOf ? viewOf(deliberation, await streams.eventsOf(deliberation)) : await this.viewOf(deliberation);
     return view as DeliberationView<State>;
   }
 
-  /** A stream as it now stands, reading only what this process has not seen. Undefined where nothing of it is left. */
-  async current<State>(id: string): Promise<Deliberation<State> | undefined> {
-    return (await (await this.host.streams()).current(id)) as Deliberation<State> | undefined;
+  /**
+   * A stream as it now stands, reading only what this process has not seen, and nothing if it has seen `sequence`.
+   * Undefined where nothing of it is left.
+   */
+  async current<State>(id: string, sequence?: number): Promise<Deliberation<State> | undefined> {
+    return (await (await this.host.streams()).current(id, sequence)) as Deliberation<State> | undefined;
   }
 
   /** What a deliberation that was opened now would be pinned to. */
@@ -229,15 +232,20 @@ export class Deliberations {
     });
   }
 
-  /** Appends events that come from outside. A function is asked again whenever the stream has moved on. */
+  /**
+   * Appends events that come from outside. A function is asked again whenever the stream has moved on. `seen` is the
+   * sequence at which the caller has just found the stream, and spares a look at the log.
+   */
   async record<State>(
     id: string,
     events: readonly NewEvent[] | ((state: State) => readonly NewEvent[]),
+    seen?: number,
   ): Promise<void> {
-    await this.change(id, (before, time) => {
+    const decide = (before: Deliberation, time: string): Change | undefined => {
       const additions = typeof events === 'function' ? events(before.state as State) : events;
       return additions.length > 0 ? changeWith(before, additions, time) : undefined;
-    });
+    };
+    await this.change(id, decide, seen);
   }
 
   async countRunnable(): Promise<number> {
@@ -273,11 +281,12 @@ export class Deliberations {
   private async change(
     id: string,
     decide: (before: Deliberation, time: string) => Change | undefined,
+    seen?: number,
   ): Promise<boolean> {
     const streams = await this.host.streams();
-    for (;;) {
+    for (let sequence = seen; ; sequence = undefined) {
       // Where there is no stream to change, reading it says why.
-      const before = (await streams.current(id)) ?? (await streams.read(id));
+      const before = (await streams.current(id, sequence)) ?? (await streams.read(id));
       const change = decide(before, new Date().toISOString());
       if (!change) return false;
       if (await streams.append(before, change)) return true;
@@ -289,7 +298,7 @@ export class Deliberations {
   }
 
   private async viewOf(deliberation: Deliberation): Promise<DeliberationView> {
-    const recorded = viewOf(deliberation, (await this.host.streams()).eventsOf(deliberation));
+    const recorded = viewOf(deliberation, await (await this.host.streams()).eventsOf(deliberation));
     const delay = recorded.status === 'running' && (await delayOf(this.host, deliberation));
     const view = delay ? { ...recorded, delay } : recorded;
     if (!this.host.workflows.get(view.opening.workflow).current || purposeOf(view.opening) !== 'served') return view;

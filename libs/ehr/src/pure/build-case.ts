@@ -1,6 +1,7 @@
 import { InputError, TooLargeError, withoutUndefined } from '#engine';
 import { type AtHour, type ClinicalCase, compareObservations, type Observation, type Profile } from './case';
 import { CASE_RULES, type CaseRules, type Catalogue, variableIn } from './case-rules';
+import { condensed } from './condense';
 import { type Draft, type Moment, NOTHING_MEASURED } from './draft';
 import { type Note, type NoteCount, plural, Tally } from './notes';
 import { firstTime, place, withoutStrays } from './place';
@@ -53,7 +54,11 @@ export function buildCase(draft: Draft, options: BuildOptions = {}): BuiltCase {
   const atHour = version === 1 ? undefined : (options.atHour ?? draft.atHour);
   const lastHour = lastHourOf(stated, catalogue);
   const window = windowAt(atHour, lastHour, catalogue);
-  const placed = version === 1 ? stated : inCanonicalUnits(stated, Math.min(window.to, untilHour), catalogue, tally);
+  const end = Math.min(window.to, untilHour);
+  // A whole stay is read to be sent on, and is condensed where it arrives.
+  const isKeptWhole = version === 1 || catalogue.windowHours === Infinity;
+  const read = isKeptWhole ? stated : condensed(stated, Math.min(end, lastHour), catalogue, tally);
+  const placed = version === 1 ? read : inCanonicalUnits(read, end, catalogue, tally);
   const lasting = lastingAt(window, placed.filter(lastsIn(catalogue)).filter(isUsableIn(catalogue)), catalogue);
   const charted = reconcile(screen(placed, { window, lasting, untilHour }, catalogue, tally), rules, tally);
 

@@ -2,6 +2,7 @@ export { ADULT_AGE, buildCase, recordedHours } from './build-case';
 export * from './case';
 export * from './case-rules';
 export * from './catalogue';
+export { CONDENSED, denseHours, firstWholeHour } from './condense';
 export { DISCLAIMER } from '#engine';
 export { type Draft, draftSchema, type Entry, HOUR_MS, mergeDrafts, type Moment, warningsOf } from './draft';
 export { type Ending, endingsFor } from './endings';
@@ -17,6 +18,7 @@ export {
 } from './identity';
 export { type InputSettings, inputSettingsSchema } from './settings';
 export { momentSchema } from './moment';
+export { groupBy } from './group-by';
 export { hourOf } from './place';
 export { isMonitored, thinned } from './thin';
 export { roundHour } from './rounding';

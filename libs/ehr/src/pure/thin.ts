@@ -1,15 +1,17 @@
 import { type Catalogue, variableIn } from './case-rules';
 import type { Entry } from './draft';
 import { isWithin } from './ranges';
+import { roundHour } from './rounding';
 
 const MINUTE_MS = 60_000;
 const THINNED = 'A monitor sent a value more than once a minute, so only the first of each minute is read';
 
-/** A value of a kind that devices send without end, and that amends no other. */
+/** A value of a kind that devices send without end, and that amends no other. Monitors mark theirs as preliminary. */
 export function isMonitored({ variable = '', value, status }: Entry, catalogue: Catalogue): boolean {
   const found = variableIn(catalogue, variable);
   const isOfDevice = found?.kind === 'vital' || found?.kind === 'setting';
-  return isOfDevice && status === undefined && value !== undefined && isWithin(value, found.possible);
+  const amends = status === 'corrected' || status === 'withdrawn';
+  return isOfDevice && !amends && value !== undefined && isWithin(value, found.possible);
 }
 
 /**
@@ -18,15 +20,16 @@ export function isMonitored({ variable = '', value, status }: Entry, catalogue: 
  */
 export function thinned(entries: readonly Entry[], catalogue: Catalogue): readonly Entry[] {
   const series = new Map<string, Map<number, number>>();
-  const firstsOf = ({ variable = '', source, hour }: Entry): Map<number, number> => {
-    const name = source === undefined && hour !== undefined ? variable : `${variable}/${source}/${hour === undefined}`;
+  const firstsOf = ({ variable = '', source, hour, status }: Entry): Map<number, number> => {
+    const isPlain = (source ?? status) === undefined && hour !== undefined;
+    const name = isPlain ? variable : `${variable}/${source}/${status}/${hour === undefined}`;
     let firsts = series.get(name);
     if (!firsts) series.set(name, (firsts = new Map<number, number>()));
     return firsts;
   };
   const minuteOf = (entry: Entry): number => {
     if (!isMonitored(entry, catalogue)) return NaN;
-    return entry.hour === undefined ? (entry.time?.ms ?? NaN) / MINUTE_MS : entry.hour * 60;
+    return entry.hour === undefined ? (entry.time?.ms ?? NaN) / MINUTE_MS : roundHour(entry.hour) * 60;
   };
 
   let isDense = false;

@@ -78,6 +78,11 @@ function explained(
   };
 }
 
+type Question = Pick<ExpertsRequest, 'attachment' | 'experts' | 'variables'>;
+
+const chartFor = ({ attachment, variables }: Question): Chart =>
+  withVariables(chartOf(attachment), (name) => variables?.includes(name) ?? true);
+
 /** Turns stays into calibrated risks. */
 export class Assessor {
   constructor(
@@ -86,13 +91,10 @@ export class Assessor {
   ) {}
 
   /** One stay, with embeddings and attributions. Its tensors hold no other stay. */
-  async assess(request: Pick<ExpertsRequest, 'attachment' | 'experts' | 'variables'>): Promise<ExpertsResult> {
-    const members = request.experts
-      ? [...new Set(request.experts)].map((name) => this.member(name))
-      : this.blend.members;
-    if (!members.length) throw new ConsiliumError('no expert was asked for');
+  async assess(request: Question): Promise<ExpertsResult> {
+    const members = this.membersFor(request);
     const { encoder } = this.models;
-    const sent = withVariables(chartOf(request.attachment), (name) => request.variables?.includes(name) ?? true);
+    const sent = chartFor(request);
     const chart = withStandIns(sent, encoder.layout.standIns);
     const stay = encoder.encode(chart);
     const dangers = dangersOf(chart, stay.read, this.blend.danger);
@@ -108,7 +110,7 @@ export class Assessor {
     // The head is linear in the experts' log-odds, so its Shapley values are the same mean of theirs.
     const shares = sharesOf(members);
     const mean = (pick: (output: (typeof outputs)[number]) => number): number => dot(shares, outputs.map(pick));
-    const line = members.length > 1 ? lineFor(this.blend.calibration, stay.coverage) : { slope: 1, intercept: 0 };
+    const line = this.headLine(members, stay.coverage);
     const shapley = Float64Array.from(stay.read, (_, player) => line.slope * mean(({ shapley }) => shapley[player]!));
     const experts = outputs.map((output, index) => {
       const embedding = Array.from(output.embedding, (value) => rounded(value, DECIMALS));
@@ -132,9 +134,15 @@ export class Assessor {
     return namedAsSent({ ...result, counted, danger }, standInsFor(sent, encoder.layout.standIns));
   }
 
+  /** The risk that `assess` gives, and nothing else. */
+  async risk(request: Question): Promise<Pick<ExpertsResult, 'risk'>> {
+    const [only] = await this.risks([chartFor(request)], this.membersFor(request));
+    return { risk: only!.risk };
+  }
+
   /** The risks alone, of many stays at once: for measuring a bundle, where attributions would only cost time. */
-  async risks(sent: readonly Chart[]): Promise<Risks[]> {
-    const { members, calibration, danger } = this.blend;
+  async risks(sent: readonly Chart[], members: readonly Member[] = this.blend.members): Promise<Risks[]> {
+    const { danger } = this.blend;
     const { encoder } = this.models;
     const charts = sent.map((chart) => withStandIns(chart, encoder.layout.standIns));
     const stays = charts.map((chart) => encoder.encode(chart));
@@ -143,10 +151,21 @@ export class Assessor {
       const raw = byExpert.map((logOdds) => logOdds[index]!);
       const added = totalOf(dangersOf(charts[index]!, read, danger));
       return {
-        risk: riskOf(apply(lineFor(calibration, coverage), meanLogOdds(members, raw, coverage)) + added),
+        risk: riskOf(apply(this.headLine(members, coverage), meanLogOdds(members, raw, coverage)) + added),
         experts: calibrated(members, raw, coverage).map((logOdds) => riskOf(logOdds + added)),
       };
     });
+  }
+
+  /** A lone expert is calibrated already. */
+  private headLine(members: readonly Member[], coverage: Coverage): Line {
+    return members.length > 1 ? lineFor(this.blend.calibration, coverage) : { slope: 1, intercept: 0 };
+  }
+
+  private membersFor({ experts }: Question): readonly Member[] {
+    const members = experts ? [...new Set(experts)].map((name) => this.member(name)) : this.blend.members;
+    if (!members.length) throw new ConsiliumError('no expert was asked for');
+    return members;
   }
 
   private member(name: string): Member {

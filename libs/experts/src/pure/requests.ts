@@ -10,6 +10,8 @@ export interface ExpertsRequest {
   readonly experts?: readonly string[];
   /** The experts see only these of the case's variables, beside its profile. Default: all. */
   readonly variables?: readonly string[];
+  /** The answer is the `risk` alone. Attributions are most of an assessment's cost. */
+  readonly riskOnly?: true;
   readonly attachment: Pick<ClinicalCase, 'profile' | 'observations'>;
 }
 

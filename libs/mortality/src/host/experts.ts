@@ -49,9 +49,8 @@ export async function port(host: Host): Promise<Port<ExpertsRequest | FusionRequ
   return {
     async perform(request, { pinned }) {
       const bundle = await shelf.pinned((pinned.bundle as BundleSummary).id);
-      return request.kind === 'experts'
-        ? bundle.assessor.assess(request)
-        : bundle.fuse(request.head, request.attachment);
+      if (request.kind === 'fusion') return bundle.fuse(request.head, request.attachment);
+      return request.riskOnly ? bundle.assessor.risk(request) : bundle.assessor.assess(request);
     },
     compare: compareResults,
   };

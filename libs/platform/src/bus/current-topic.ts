@@ -45,7 +45,7 @@ export async function currentValue(
   const streams = await host.streams();
   try {
     const deliberation = await streams.finishedAt(streamId, sequence);
-    const result = host.workflows.resultOf(viewOf(deliberation, streams.eventsOf(deliberation)));
+    const result = host.workflows.resultOf(viewOf(deliberation, await streams.eventsOf(deliberation)));
     return { ...result, revision, trigger: trigger ?? SUBMISSION };
   } catch (error) {
     if (error instanceof ErasedError) return undefined;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import {
   applyEvents,
@@ -23,6 +24,7 @@ import {
   eventOf,
   isArchived,
   isErased,
+  lazyEventOf,
   refuseIfArchived,
   type Arrival,
   type EventLog,
@@ -36,7 +38,8 @@ import { messagesFor } from './messages';
 
 interface Stored {
   readonly head: Head;
-  readonly events: readonly RecordedEvent[];
+  /** Not kept for a stream that stays open, since they would outweigh its state. */
+  readonly events?: readonly RecordedEvent[];
   /** The length of their text. */
   readonly size: number;
 }
@@ -45,8 +48,8 @@ export interface HasStreams {
   streams(): Promise<Streams>;
 }
 
-/** Enough for every open stay of a large hospital group, unless their events' text passes the size. */
-const CACHED = { max: 10_000, maxSize: 250_000_000 };
+/** Enough for every open stay of a large hospital group. A stay's state is about as large as its events' text. */
+const CACHED = { max: 50_000, maxSize: Math.floor(getHeapStatistics().heap_size_limit / 2) };
 /** An idle entry may be a patient whom another process has erased. */
 const CACHE_TTL_MS = 120_000;
 
@@ -67,10 +70,10 @@ export class Streams implements Journal {
     private readonly onRest: (deliberation: Deliberation) => void,
   ) {}
 
-  /** The stream as it now stands. Undefined where it is erased, archived or unknown. */
-  async current(id: string): Promise<Deliberation | undefined> {
+  /** The stream as it now stands, or at least as far as `sequence`. Undefined where it is erased, archived or unknown. */
+  async current(id: string, sequence = Infinity): Promise<Deliberation | undefined> {
     const cached = this.cache.get(id);
-    if (cached) return this.catchUp(cached);
+    if (cached) return cached.sequence >= sequence ? cached : this.catchUp(cached);
     const links = await this.log.reader.read(id);
     return links.length === 0 || isErased(links) || isArchived(links)
       ? undefined
@@ -88,8 +91,9 @@ export class Streams implements Journal {
     return this.fold(id, links.slice(0, end + 1));
   }
 
-  eventsOf(deliberation: Deliberation): readonly RecordedEvent[] {
-    return this.storedAs(deliberation).events;
+  async eventsOf(deliberation: Deliberation): Promise<readonly RecordedEvent[]> {
+    const { id, sequence } = deliberation;
+    return this.storedAs(deliberation).events ?? (await this.log.reader.read(id)).slice(0, sequence).map(lazyEventOf);
   }
 
   /** `status` is that of a stream which existed already. */
@@ -243,7 +247,8 @@ export class Streams implements Journal {
   private store(after: Deliberation, head: Head, added: readonly SerializedEvent[], before?: Deliberation): void {
     const { events = [], size = 0 } = before ? this.storedAs(before) : {};
     const grown = added.reduce((sum, { payload }) => sum + payload.length, size);
-    this.stored.set(after, { head, events: [...events, ...added], size: grown });
+    const { ongoing } = this.host.workflows.get(after.workflow.name);
+    this.stored.set(after, { head, events: ongoing ? undefined : [...events, ...added], size: grown });
   }
 
   private storedAs(deliberation: Deliberation): Stored {

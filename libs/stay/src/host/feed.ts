@@ -4,6 +4,7 @@ import { ErasedError } from '#engine';
 import { inputs } from '#mortality/host/inputs';
 import { recordFeedEndings } from '#outcome/host/record';
 import { requireStorable, type DeliberatingHost } from '#platform';
+import type { StayEvent } from '../rules/events';
 import { admit, asFragment, draftOf, EMPTY_RECORD, withFragment } from '../rules/record';
 import type { AnyStay } from '../rules/versions';
 import { readStream, takingStream } from './continuation';
@@ -98,12 +99,13 @@ async function deliver(host: DeliberatingHost, delivery: Delivery, sentAt?: Date
     stream = await takingStream(host, stream);
     if (stream.failure) await host.deliberations.retry(stream.id);
     let outcome = 'taken' as 'taken' | 'closed' | 'foreign';
-    await host.deliberations.record<AnyStay>(stream.id, (state) => {
+    const decide = (state: AnyStay): StayEvent[] => {
       if (state.isClosed || state.version === 1) outcome = 'closed';
       else if (!delivery.stream && !fits({ ...drafts[0]!, caseId }, state.header)) outcome = 'foreign';
       else return admit(state.record, drafts, Date.now());
       return [];
-    });
+    };
+    await host.deliberations.record(stream.id, decide, stream.sequence);
     if (outcome !== 'closed') return outcome === 'taken' ? stream.id : undefined;
     stream = await readStream(host, stream.id);
   }

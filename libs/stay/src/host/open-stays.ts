@@ -24,8 +24,8 @@ export function knownAs(stream: Stream): KnownStay {
 
 /** The stays that have any of these aliases, oldest first. */
 export async function findStreams(host: DeliberatingHost, aliases: readonly string[]): Promise<Stream[]> {
-  const ids = await (await host.log()).presences.find('stay', aliases);
-  const found = await Promise.all(ids.map((id) => host.deliberations.current<AnyStay>(id)));
+  const named = await (await host.log()).presences.find('stay', aliases);
+  const found = await Promise.all([...named].map(([id, sequence]) => host.deliberations.current<AnyStay>(id, sequence)));
   const streams = found.filter((stream) => stream !== undefined);
   const newest: Stream[] = [];
   for (const stream of streams) {

@@ -135,3 +135,16 @@ export function withAssessment(course: Course, assessment: Assessment, settings:
 export function pointUntil({ points }: Course, hour: number): Point | undefined {
   return points.findLast((point) => point.hour <= hour && point.band);
 }
+
+/** The first set hour after `covered` that has values to deliberate on. */
+export function nextSetHour({ points, basis, passedTo }: Course, { hours, everyHours }: StaySettings): number {
+  const covered = Math.max(basis?.hour ?? 0, passedTo);
+  const firstHour = Math.floor(points[0]?.hour ?? Infinity);
+  const listed = Math.min(...hours.filter((hour) => hour > covered && hour >= firstHour));
+  if (listed < Infinity || hours.length === 0 || everyHours === 0) return listed;
+  const last = Math.max(...hours);
+  const fresh = points.find(({ hour }) => hour > Math.max(covered, last));
+  const due = last + everyHours * (Math.floor(Math.max(0, covered - last) / everyHours) + 1);
+  // An hour that passed in silence is made up for as soon as the feed speaks again.
+  return Math.max(due, fresh?.hour ?? Infinity);
+}

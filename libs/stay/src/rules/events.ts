@@ -62,12 +62,18 @@ const basisSchema = z.object({
   previous: standingSchema.optional(),
 });
 
+/** A monitor's values of one hour of the stay, as text: all of them, those that a later window reads, and the last. */
+const packedHourSchema = z.object({ hour: z.int(), sent: z.string(), read: z.string(), last: z.string() });
+export type PackedHour = z.infer<typeof packedHourSchema>;
+
 /** All that the feed has said, as far as it can still matter. */
 const recordSchema = z.object({
   /** The fragments without their values. Of those that say the same, only the newest is kept. */
   pieces: z.array(draftSchema),
-  /** The values, as they came. */
+  /** The values as they came, but for those that are packed. */
   batches: z.array(draftSchema.shape.entries),
+  /** Their hours count from the origin of the last survey. */
+  packed: z.array(packedHourSchema),
   /** The latest fragments, and what each of them restates. */
   seen: z.array(z.object({ digest: z.string(), restates: z.array(z.string()) })),
   /** Whether its times lack a zone. */

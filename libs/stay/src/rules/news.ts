@@ -1,5 +1,5 @@
 import { type Draft, type Entry, hourOf, isMonitored, type Moment, variableIn } from '#ehr/pure';
-import { clockOf, criticalAlarm } from './course';
+import { clockOf, criticalAlarm, nextSetHour } from './course';
 import type { Course, StayRecord } from './events';
 import type { StayPins } from './pins';
 
@@ -10,6 +10,9 @@ export const [ROUTINE, DUE, URGENT] = [1, 2, 3];
 const ASSESSMENTS_AN_HOUR = 4;
 /** Vital signs that follow one another this closely come from a monitor. */
 const MONITOR_GAP_HOURS = 2 / 60;
+
+/** A quarter begins with the last minute of the one before, so that one assessment is also its hour's last point. */
+const quarterOf = (hour: number): number => Math.floor((hour + 1.01 / 60) * ASSESSMENTS_AN_HOUR);
 
 interface Listener {
   readonly pins: StayPins;
@@ -58,11 +61,13 @@ export function newsOf({ entries }: Draft, listener: Listener): News {
     if (hour !== undefined) [from, to] = [Math.min(from, Math.max(0, hour)), Math.max(to, hour)];
   }
   if (from === Infinity) return { priority: DUE };
-  const quarterOf = (hour = NaN): number => Math.floor(hour * ASSESSMENTS_AN_HOUR);
+  const clock = clockOf(course) ?? NaN;
+  const nextHour = nextSetHour(course, pins.settings);
   const isRoutine =
     told.every((entry) => isMonitored(entry, pins.catalogue)) &&
     [from, to].every((hour) => Math.abs(hour - (heardTo ?? NaN)) <= MONITOR_GAP_HOURS) &&
-    quarterOf(to) <= quarterOf(clockOf(course));
+    quarterOf(to) <= quarterOf(clock) &&
+    !(to >= nextHour && clock < nextHour);
   const isUrgent = told.some((entry) => isAlarming(entry, listener));
   return { priority: isUrgent ? URGENT : isRoutine ? ROUTINE : DUE, from, to };
 }

@@ -6,13 +6,16 @@ import {
   STAGE,
   type Assessment,
   type DeliberateRequest,
+  type StayData,
   type StayEvent,
+  type StayRecord,
   type StayStep,
   type WaitRequest,
   type WithdrawRequest,
 } from './events';
 import { plan, type Plan } from './plan';
-import { draftOf, entriesOf } from './record';
+import { outlineOf, unpacked } from './packing';
+import { draftOf } from './record';
 import { caseRulesOf, windowAt, type StayState } from './state';
 import { contentOf } from './window';
 
@@ -32,7 +35,7 @@ function wait(state: StayState, { until, record: { fragments } }: Planned<'wait'
 }
 
 /** Critical values need no model, so they are recorded even where the experts fail. */
-function assess(state: StayState, { hour, record }: Planned<'assess'>): Effect<ExpertsRequest, ExpertsResult> {
+function assess(state: StayState, { hour, record }: Planned<'assess'>): Effect<ExpertsRequest, Pick<ExpertsResult, 'risk'>> {
   const { catalogue, bundle, assessing: settings } = state.pins;
   // A task is planned only for an hour that has a case.
   const stay = windowAt(state, hour, record).case!;
@@ -49,7 +52,7 @@ function assess(state: StayState, { hour, record }: Planned<'assess'>): Effect<E
     return [{ type: 'stay.assessed', data: { hour, ...outcome, bedside: bedsideFields(bedside), alarms, concerns } }];
   };
   return {
-    request: expertsRequest(stay, { settings, bundle }),
+    request: { ...expertsRequest(stay, { settings, bundle }), riskOnly: true },
     decide: ({ risk }) => assessed({ risk, band: bandAt(bundle.bands, risk).name }),
     fallback: ({ cause }) => assessed({ fault: cause }),
   };
@@ -101,8 +104,12 @@ function begin(state: StayState, planned: Plan): StayEvent {
   const { caseId, pins, record, course } = state;
   if (planned.kind === 'survey') {
     const rules = caseRulesOf(pins);
-    const draft = draftOf(caseId, record, rules, entriesOf(record));
-    return { type: 'stay.surveyed', data: survey(course, draft, rules, pins.settings.untilHour) };
+    const surveyOf = (known: StayRecord): StayData<'stay.surveyed'> =>
+      survey(course, draftOf(caseId, known, rules, outlineOf(known)), rules, pins.settings.untilHour);
+    const found = surveyOf(record);
+    // Under a new origin the packed hours end elsewhere.
+    const hasMoved = found.originMs !== course.originMs && record.packed.length > 0;
+    return { type: 'stay.surveyed', data: hasMoved ? surveyOf(unpacked(record)) : found };
   }
   if (planned.kind === 'assess') {
     const { fault } = windowAt(state, planned.hour);

@@ -1,5 +1,5 @@
 import { HOUR_MS } from '#ehr/pure';
-import { clockOf, pointUntil } from './course';
+import { clockOf, nextSetHour, pointUntil } from './course';
 import type { Course, Point, Task, Trigger } from './events';
 import { DUE, URGENT } from './news';
 import type { StaySettings } from './options';
@@ -28,19 +28,6 @@ export function plan(state: StayState): Plan | undefined {
 const isDeferred = ({ deferred, record, news }: StayState): boolean =>
   deferred !== undefined && (deferred.fragments === record.fragments || news >= DUE);
 
-/** The first set hour after `covered` that has values to deliberate on. */
-export function nextSetHour({ points, basis, passedTo }: Course, { hours, everyHours }: StaySettings): number {
-  const covered = Math.max(basis?.hour ?? 0, passedTo);
-  const firstHour = Math.floor(points[0]?.hour ?? Infinity);
-  const listed = Math.min(...hours.filter((hour) => hour > covered && hour >= firstHour));
-  if (listed < Infinity || hours.length === 0 || everyHours === 0) return listed;
-  const last = Math.max(...hours);
-  const fresh = points.find(({ hour }) => hour > Math.max(covered, last));
-  const due = last + everyHours * (Math.floor(Math.max(0, covered - last) / everyHours) + 1);
-  // An hour that passed in silence is made up for as soon as the feed speaks again.
-  return Math.max(due, fresh?.hour ?? Infinity);
-}
-
 class Planner {
   private readonly course: Course;
   private readonly settings: StaySettings;
@@ -67,7 +54,7 @@ class Planner {
       assess(points.findLast(({ due }) => due === 'new')) ??
       (news === DUE ? SURVEY : undefined) ??
       // A bedside monitor's next quarter of an hour will come. A replay's may not.
-      (news > 0 && this.isPlayedIn() ? this.afterPause(SURVEY) : undefined) ??
+      (news > 0 && this.state.isRushed && this.isPlayedIn() ? this.afterPause(SURVEY) : undefined) ??
       this.afterPause(this.sitting(() => this.onEnd() ?? this.onLateData())) ??
       this.afterPause(assess(points.findLast(({ due }) => due))) ??
       this.sitting(() => this.onBandChange())

@@ -2,7 +2,7 @@ import { type Draft, type Entry, identifiersOf, type Identity, mergeDrafts, type
 import { canonicalJson, digestOf, InputError } from '#engine';
 import type { Fragment, StayEvent, StayRecord } from './events';
 
-export const EMPTY_RECORD: StayRecord = { pieces: [], batches: [], seen: [], fragments: 0 };
+export const EMPTY_RECORD: StayRecord = { pieces: [], batches: [], packed: [], seen: [], fragments: 0 };
 
 /** Past this many, the older half of a stay's pieces become one. */
 const MOST_PIECES = 200;
@@ -25,10 +25,13 @@ function knownGistOf(piece: Draft): string {
   return gists.get(piece)!;
 }
 
-function withPiece(pieces: readonly Draft[], piece: Draft, rules: CaseRules): Draft[] {
+/** The same list, where the piece changes nothing. */
+function withPiece(pieces: Draft[], piece: Draft, rules: CaseRules): Draft[] {
   const gist = knownGistOf(piece);
   const alike = pieces.findLast((it) => knownGistOf(it) === gist);
-  if (alike && (alike.issued ?? 0) > (piece.issued ?? 0)) return [...pieces];
+  if (alike && (alike.issued ?? 0) > (piece.issued ?? 0)) return pieces;
+  const isUndated = (piece.issued ?? piece.movements ?? piece.encounter) === undefined;
+  if (isUndated && alike === pieces.at(-1) && alike) return pieces;
   const all = [...pieces.filter((it) => it !== alike), piece];
   if (all.length <= MOST_PIECES) return all;
   const older = all.splice(0, MOST_PIECES / 2);
@@ -39,7 +42,7 @@ function withPiece(pieces: readonly Draft[], piece: Draft, rules: CaseRules): Dr
 /** What a draft states again, where only the order of arrival can tell which statement is the later. */
 function restatedBy({ entries, issued, ward, bed, age, admitted, careUnit, baselineCreatinine }: Draft): string[] {
   const results = entries
-    .filter(({ id, status }) => id ?? status)
+    .filter(({ id, status }) => id ?? (status && status !== 'preliminary'))
     .map((it) => `${it.issued}/${it.id ?? `${it.variable}@${it.hour ?? it.time?.ms}`}`);
   const hasProfile = (ward ?? bed ?? age ?? admitted ?? careUnit ?? baselineCreatinine) !== undefined;
   return [...(results.length > MOST_RESTATED ? [`${issued}/many`] : results), ...(hasProfile ? [`${issued}`] : [])];
@@ -101,6 +104,7 @@ function isLocal(record: StayRecord, { admitted, entries }: Draft): boolean | un
 /** A new stream knows only the latest repeats. An older one adds values that the window has, and they count once. */
 export const recentlySeen = ({ seen }: StayRecord): StayRecord['seen'] => seen.slice(-100);
 
+/** Those that are not packed. */
 export const entriesOf = ({ batches }: StayRecord): Entry[] => ([] as Entry[]).concat(...batches);
 
 /** The whole stay as one draft. With no entries it still says who and where the patient is. */

@@ -1,8 +1,9 @@
-import type { CaseRules, Draft } from '#ehr/pure';
+import { type CaseRules, type Draft, firstWholeHour, HOUR_MS } from '#ehr/pure';
 import { canonicalJson, type Pinned } from '#engine';
 import { clockOf, NEW_COURSE, withAssessment, withSurvey } from './course';
 import type { Course, Fragment, StayData, StayEvent, StayInput, StayRecord, Task } from './events';
 import { DUE, newsOf, URGENT } from './news';
+import { openedFor, packed, type Timeline, unpacked } from './packing';
 import { readPins, type StayPins } from './pins';
 import { draftOf, EMPTY_RECORD, withFragment } from './record';
 import { windowOf, type Windowed } from './window';
@@ -17,7 +18,10 @@ export interface StayState {
   readonly course: Course;
   /** The priority of what has come since the last survey, or 0. */
   readonly news: number;
+  /** The latest hour of the last fragment that had one. */
   readonly heardTo?: number;
+  /** That fragment came far sooner than a monitor would have sent it. */
+  readonly isRushed?: boolean;
   /** A request has come since the last survey. */
   readonly isAsked: boolean;
   /** With the record as it stood when the task was planned. */
@@ -76,7 +80,7 @@ export function evolve(state: StayState, event: StayEvent): StayState {
     case 'stay.continued':
       return { ...state, continuedIn: event.data.stayId };
     case 'stay.surveyed':
-      return { ...done, course: withSurvey(withRequest(state), event.data), news: 0, isAsked: false };
+      return { ...done, ...surveyed(state, event.data), news: 0, isAsked: false };
     case 'stay.task.planned':
       return { ...state, task: { ...event.data, record } };
     case 'stay.paused':
@@ -100,6 +104,27 @@ export function evolve(state: StayState, event: StayEvent): StayState {
   }
 }
 
+export function timelineOf({ course: { originMs }, record, pins }: Pick<StayState, 'course' | 'record' | 'pins'>): Timeline {
+  const origin = originMs === undefined ? undefined : ({ ms: originMs, local: record.isLocal || undefined } as const);
+  return { origin, catalogue: pins.catalogue };
+}
+
+/** The record with the hours packed that lie behind `clock`. A first value that stands for the admission stays in view. */
+export function packedUntil(state: StayState, clock: number): StayRecord {
+  const timeline = timelineOf(state);
+  return packed(state.record, timeline.origin && !state.header.admitted ? 1 : -Infinity, clock, timeline);
+}
+
+function surveyed(state: StayState, found: StayData<'stay.surveyed'>): Pick<StayState, 'course' | 'record'> {
+  const { originMs, touchedFrom = Infinity } = state.course;
+  const course = withSurvey(withRequest(state), found);
+  const hasMoved = course.originMs !== originMs;
+  const record = hasMoved ? unpacked(state.record) : state.record;
+  const clock = clockOf(course) ?? 0;
+  const hasMore = hasMoved || Math.min(touchedFrom, firstWholeHour(clockOf(state.course) ?? 0)) < firstWholeHour(clock);
+  return { course, record: hasMore ? packedUntil({ ...state, course, record }, clock) : record };
+}
+
 /** A request counts once the values that came before it are surveyed. */
 export function withRequest({ course, isAsked }: StayState): Course {
   return isAsked ? { ...course, calls: [...new Set([...course.calls, 'request' as const])] } : course;
@@ -121,15 +146,21 @@ function answered(course: Course, { hour, trigger }: StayData<'stay.passed'>): C
 const profileOf = ({ age, birthDate, sex, careUnit, admitted, baselineCreatinine, chronicDialysis }: Draft): string =>
   canonicalJson({ age, birthDate, sex, careUnit, admitted, baselineCreatinine, chronicDialysis });
 
+function outrunsTheClock({ heardTo, isRushed, record }: StayState, { receivedAt }: Fragment, to?: number): boolean {
+  if (to === undefined || heardTo === undefined || to === heardTo) return isRushed ?? false;
+  return to < heardTo || (to - heardTo) * HOUR_MS > 2 * (receivedAt - (record.lastAt ?? 0));
+}
+
 function receive(state: StayState, fragment: Fragment): StayState {
   const { caseId, pins, course, size, heardTo } = state;
   const { draft } = fragment;
-  const record = withFragment(state.record, fragment, caseRulesOf(pins));
-  const header = draftOf(caseId, record, caseRulesOf(pins));
-  const assumed =
-    course.originMs === undefined ? undefined : { ms: course.originMs, local: record.isLocal || undefined };
-  const news = newsOf(draft, { pins, course, record: state.record, heardTo, origin: header.admitted ?? assumed });
-  const isReprofiled = profileOf(header) !== profileOf(state.header);
+  const told = withFragment(state.record, fragment, caseRulesOf(pins));
+  const timeline = timelineOf({ course, pins, record: told });
+  const record = openedFor(told, draft.entries, timeline);
+  const header = record.pieces === state.record.pieces ? state.header : draftOf(caseId, record, caseRulesOf(pins));
+  const origin = header.admitted ?? timeline.origin;
+  const news = newsOf(draft, { pins, course, record: state.record, heardTo, origin });
+  const isReprofiled = header !== state.header && profileOf(header) !== profileOf(state.header);
   const hasMovedOn = header.state !== state.header.state;
   const isAsked = draft.deliberate === true && pins.settings.onRequest;
   const touchedFrom = Math.min(course.touchedFrom ?? Infinity, news.from ?? Infinity, isReprofiled ? 0 : Infinity);
@@ -151,6 +182,7 @@ function receive(state: StayState, fragment: Fragment): StayState {
       isAsked ? URGENT : 0,
     ),
     heardTo: news.to ?? heardTo,
+    isRushed: outrunsTheClock(state, fragment, news.to),
     isAsked: state.isAsked || isAsked,
     size: { ...size, fragments: size.fragments + 1, values: size.values + draft.entries.length },
   };

@@ -1,7 +1,8 @@
 import { buildCase, type CaseRules, type ClinicalCase } from '#ehr/pure';
 import { digestOf, InputError, withoutUndefined } from '#engine';
 import type { StayRecord } from './events';
-import { draftOf, entriesOf } from './record';
+import { entriesWithin } from './packing';
+import { draftOf } from './record';
 
 /** The case whose window ends at an hour, or why there is none. */
 export interface Windowed {
@@ -19,13 +20,13 @@ export interface WindowRequest {
   readonly untilHour?: number;
 }
 
-/** A step's request is built again for each fragment that arrives while it is in flight. */
-const lastBuilt = new WeakMap<StayRecord, { readonly key: string; readonly built: Windowed }>();
+/** A window is built to plan a task, and asked for again straight after. Keeping one for each stay would fill the memory. */
+let lastBuilt = new WeakMap<StayRecord, { readonly key: string; readonly built: Windowed }>();
 
 export function windowOf(request: WindowRequest): Windowed {
   const key = `${request.hour}/${request.clock}`;
   let known = lastBuilt.get(request.record);
-  if (known?.key !== key) lastBuilt.set(request.record, (known = { key, built: build(request) }));
+  if (known?.key !== key) lastBuilt = new WeakMap([[request.record, (known = { key, built: build(request) })]]);
   return known.built;
 }
 
@@ -34,7 +35,7 @@ function build({ caseId, rules, record, hour, clock, untilHour }: WindowRequest)
   // All that there is of a stay's first window is the very case that its file gives.
   const isFirstWindow = hour === windowHours || (hour >= clock && hour < windowHours);
   try {
-    const draft = draftOf(caseId, record, rules, entriesOf(record));
+    const draft = draftOf(caseId, record, rules, entriesWithin(record, hour - windowHours, Math.min(hour, clock)));
     const built = buildCase(draft, isFirstWindow ? { rules, untilHour: hour } : { rules, atHour: hour }).case;
     // Later hours get assessments of their own, so this is no look back.
     const isLeftUnread = isFirstWindow && hour === untilHour;

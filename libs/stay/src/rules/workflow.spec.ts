@@ -114,7 +114,7 @@ describe('the rolling risk', () => {
     await stay.trickle({ observations: observations.slice(0, 1) }, { discharged: false, profile: { age: 60 } });
     await stay.burst({ observations }, { deliberate: true });
     const file = await asFile([{ observations }], 'latest');
-    expect(file.observations).toHaveLength(2881);
+    expect(file.observations).toHaveLength(248);
     expect(stay.course()).toMatchObject({ risk: fingerprint(file), critical: [{ variable: 'mean_bp', value: 35 }] });
   });
 
