@@ -1,38 +1,76 @@
-// Replays stays through the live rules, and counts their alarms: node dist/test/bench/alarms.js STAYS OUTCOMES [EVERY]
-// No experts run, so a change of band is not counted. OUTCOMES is a CSV whose first column is the stay's id.
-import { readFileSync } from 'node:fs';
-import { caseToFragments, readCases } from '#ehr';
-import { openStay } from '#test/live-stay';
+// Replays stays through the live rules and the shipped bundle, and counts their alarms:
+// node dist/test/bench/alarms.js STAYS LABELS [EVERY]. EVERY takes each so-manieth stay. No panel sits.
+import { caseToFragments, readCases, readLabels, type ClinicalCase } from '#ehr';
+import { mapConcurrently, type EffectContext } from '#engine';
+import type { ExpertsResult } from '#experts/pure';
+import { pinBundle, port } from '#mortality/host/experts';
+import { openStay, type Ward } from '#test/live-stay';
+import { openTestPlatform } from '#test/platform';
 
 const LAST_HOURS = 24;
+const AT_ONCE = 32;
+const HOUR_MS = 3_600_000;
 
-function readDeaths(path: string): Map<string, boolean> {
-  const [header = [], ...rows] = readFileSync(path, 'utf8')
-    .split(/\r?\n/)
-    .map((line) => line.split(','));
-  return new Map(rows.map((row) => [row[0]!, /^(1|true)$/i.test(row[header.indexOf('died')] ?? '')]));
+type Counts = Record<string, number>;
+const count = (counts: Counts, name: string, more = 1): number => (counts[name] = (counts[name] ?? 0) + more);
+const over = (counts: Counts, total: number): Counts =>
+  Object.fromEntries(Object.entries(counts).map(([name, sum]) => [name, Number((sum / total).toFixed(3))]));
+
+async function replay(whole: ClinicalCase, ward: Ward) {
+  const stay = openStay({}, { ...ward, pace: HOUR_MS });
+  const events: Counts = {};
+  for (const { body } of caseToFragments(whole)) {
+    const before = stay.state().course;
+    await stay.trickle(body);
+    const { alarms, present } = stay.state().course;
+    // An alarm that has gone off stays listed until it can count as new again.
+    const isNew = ({ name }: { name: string }) =>
+      name.startsWith('critical/') &&
+      !before.alarms.some((it) => it.name === name && (it.offAt === undefined || present!.hour - it.offAt < stay.state().pins.settings.rearmHours));
+    if (alarms.some(isNew)) count(events, 'new now alarms');
+    if (present?.bedside?.urgency === 'now' && before.present?.bedside?.urgency !== 'now') count(events, 'the row turns to now');
+  }
+  const { points, sittings } = stay.state().course;
+  for (const { trigger } of sittings) count(events, `sittings for ${trigger}`);
+  count(events, 'sittings', sittings.length);
+  const hours = points.at(-1)?.hour ?? 0;
+  const last = points.filter(({ hour }) => hour > hours - LAST_HOURS);
+  const now = last.some(({ critical }) => critical?.length);
+  const high = last.some(({ band, reliability }) => band === 'high' && reliability !== 'insufficient');
+  return { events, hours, points, flags: { stays: true, now, high, either: now || high } };
 }
 
-async function main([stays = '', outcomes = '', every = '1']: string[]): Promise<void> {
-  const deaths = readDeaths(outcomes);
-  const sittings = new Map<string, number>();
-  const ends = { died: { stays: 0, alarmed: 0 }, survived: { stays: 0, alarmed: 0 } };
-  let [read, days] = [0, 0];
-  for await (const outcome of readCases([stays], { wholeStay: true })) {
-    if ('rejected' in outcome || read++ % Number(every) > 0) continue;
-    const stay = openStay({ onBandChange: false }, { pace: 3_600_000, experts: () => 0 });
-    await stay.trickle(...caseToFragments(outcome.case).map(({ body }) => body));
-    const { hour = 0, trajectory, deliberations } = stay.course();
-    days += hour / 24;
-    for (const { trigger } of deliberations) sittings.set(trigger, (sittings.get(trigger) ?? 0) + 1);
-    const end = deaths.get(outcome.case.caseId) ? ends.died : ends.survived;
-    end.stays += 1;
-    end.alarmed += Number(trajectory.some((point) => point.hour > hour - LAST_HOURS && point.critical?.length));
+async function main([stays = '', labelled = stays, every = '1']: string[]): Promise<void> {
+  const platform = await openTestPlatform();
+  const [bundle, experts, labels] = await Promise.all([pinBundle(platform), port(platform), readLabels(labelled)]);
+  const context = { pinned: { bundle } } as unknown as EffectContext;
+  const riskOf = async (attachment: ClinicalCase): Promise<number> => {
+    const request = { kind: 'experts', models: bundle.expertsId, riskOnly: true, attachment } as const;
+    return ((await experts.perform(request, context)) as ExpertsResult).risk;
+  };
+  async function* chosen(): AsyncGenerator<ClinicalCase> {
+    let read = 0;
+    for await (const outcome of readCases([stays], { wholeStay: true }))
+      if ('case' in outcome && read++ % Number(every) === 0) yield outcome.case;
   }
-  const aDay = Object.fromEntries(
-    [...sittings].map(([trigger, count]) => [trigger, Number((count / days).toFixed(2))]),
-  );
-  console.log(JSON.stringify({ patientDays: Math.round(days), sittingsADay: aDay, nowInLastDay: ends }));
+
+  const [events, reliability, died, survived]: [Counts, Counts, Counts, Counts] = [{}, {}, {}, {}];
+  let [days, hours, done] = [0, 0, 0];
+  const replayed = mapConcurrently(chosen(), AT_ONCE, async (whole) => ({
+    label: labels.find(whole),
+    ...(await replay(whole, { bundle, experts: riskOf })),
+  }));
+  for await (const stay of replayed) {
+    days += stay.hours / 24;
+    hours += stay.points.length;
+    for (const [name, times] of Object.entries(stay.events)) count(events, name, times);
+    for (const point of stay.points) count(reliability, point.reliability ?? 'none');
+    for (const [name, isSo] of Object.entries(stay.label ? stay.flags : {})) count(stay.label!.died ? died : survived, name, Number(isSo));
+    if (++done % 100 === 0) console.error(`${done} stays`);
+  }
+  const figures = { aPatientDay: over(events, days), shareOfHours: over(reliability, hours), inLastDay: { died, survived } };
+  console.log(JSON.stringify({ stays: done, patientDays: Math.round(days), ...figures }, undefined, 2));
+  await platform.close();
 }
 
 void main(process.argv.slice(2));

@@ -11,6 +11,7 @@ import {
   type Deliberation,
   type Workflow,
 } from '#engine';
+import type { BundleSummary } from '#experts/pure';
 import { optionsSchema as mortalityOptions } from '#mortality/rules';
 import { carryOf, isLong } from '../../libs/stay/src/rules/carry';
 import { optionsSchema, settingsOf } from '../../libs/stay/src/rules/options';
@@ -29,17 +30,19 @@ const byLactate = ({ observations }: ClinicalCase): number =>
 export interface Ward {
   /** Milliseconds between two messages. */
   readonly pace?: number;
-  readonly experts?: (stay: ClinicalCase) => number;
+  readonly experts?: (stay: ClinicalCase) => number | Promise<number>;
+  readonly bundle?: BundleSummary;
   readonly panel?: () => void;
   /** When the stay goes on in a new stream. */
   readonly continues?: (state: StayState) => boolean;
 }
 
 /** A stay's rules, run in memory. */
-export function openStay(options = {}, { pace = 1, experts = byLactate, panel, continues = isLong }: Ward = {}) {
+export function openStay(options = {}, ward: Ward = {}) {
+  const { pace = 1, experts = byLactate, bundle = BUNDLE, panel, continues = isLong } = ward;
   const pinned = {
     settings: settingsOf(optionsSchema.parse(options)),
-    bundle: BUNDLE,
+    bundle,
     catalogue: CATALOGUE,
     assessing: mortalityOptions.parse({}),
   };
@@ -76,7 +79,7 @@ export function openStay(options = {}, { pace = 1, experts = byLactate, panel, c
     if (kind === 'stay.withdraw') withdrawn.push(deliberationId);
     if (kind === 'experts') {
       assessments += 1;
-      return { risk: experts(attachment) };
+      return { risk: await experts(attachment) };
     }
     if (kind !== 'stay.deliberate') return {};
     panel?.();

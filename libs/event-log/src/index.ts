@@ -1,5 +1,6 @@
 export { resolvePins } from './artifacts';
 export * from './cards';
+export { Batcher } from './batcher';
 export * from './chain';
 export * from './chain-check';
 export { CURRENT_NOTICE, keyOfNotice, type CurrentResult, type Standing } from './current-results';

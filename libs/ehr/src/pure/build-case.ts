@@ -18,6 +18,8 @@ const MOST_OBSERVATIONS = 100_000;
 /** The models were fitted on adults with 48 hours of routine ICU charting. */
 export const ADULT_AGE = 18;
 const SHORT_STAY_HOURS = 36;
+/** Training scores every bundle on its stays' first 12 and 24 hours too. On the first 6 the shipped one is under AUROC 0.8. */
+export const FIRST_CHECKED_HOUR = 12;
 const FEW_OBSERVATIONS = 30;
 const FEW_VARIABLES = 5;
 
@@ -218,9 +220,9 @@ function flagUnvalidated(
   const covered = (observations.at(-1)?.hour ?? window.from) - window.from;
   const variables = new Set(observations.map(({ variable }) => variable)).size;
   if (age !== undefined && age < ADULT_AGE) flag('the patient is a child, and the models were trained on adults');
-  if (covered < SHORT_STAY_HOURS) {
-    flag(`the record is short, covering ${Number(covered.toFixed(1))} of ${catalogue.windowHours} hours`);
-  }
+  const short = `the record is short, covering ${Number(covered.toFixed(1))} of ${catalogue.windowHours} hours`;
+  if (covered < (tally.rules.version === 1 ? SHORT_STAY_HOURS : FIRST_CHECKED_HOUR)) flag(short);
+  else if (covered < SHORT_STAY_HOURS) tally.add({ kind: 'assumed', subject: `The risk is less certain: ${short}` });
   if (observations.length < FEW_OBSERVATIONS || variables < FEW_VARIABLES) {
     flag(`few measurements, only ${plural(observations.length, 'value')} of ${plural(variables, 'variable')}`);
   }

@@ -1,4 +1,4 @@
-export { ADULT_AGE, buildCase, recordedHours } from './build-case';
+export { ADULT_AGE, buildCase, FIRST_CHECKED_HOUR, recordedHours } from './build-case';
 export * from './case';
 export * from './case-rules';
 export * from './catalogue';

@@ -134,10 +134,10 @@ export class Assessor {
     return namedAsSent({ ...result, counted, danger }, standInsFor(sent, encoder.layout.standIns));
   }
 
-  /** The risk that `assess` gives, and nothing else. */
-  async risk(request: Question): Promise<Pick<ExpertsResult, 'risk'>> {
-    const [only] = await this.risks([chartFor(request)], this.membersFor(request));
-    return { risk: only!.risk };
+  /** The risk that `assess` gives each of these, and nothing else. They must all ask for the same experts. */
+  async risksOnly(requests: readonly Question[]): Promise<Pick<ExpertsResult, 'risk'>[]> {
+    const risks = await this.risks(requests.map(chartFor), this.membersFor(requests[0]!));
+    return risks.map(({ risk }) => ({ risk }));
   }
 
   /** The risks alone, of many stays at once: for measuring a bundle, where attributions would only cost time. */

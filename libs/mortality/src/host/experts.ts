@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, type Port } from '#engine';
+import { Batcher } from '#event-log';
 import { BundleShelf, compareResults, Split } from '#experts';
 import type { BundleSummary, ExpertsRequest, ExpertsResult, FusionRequest, FusionResult } from '#experts/pure';
 import { defineResource, packageFile, sharedFiles, type CheckResult, type Host } from '#platform';
@@ -46,11 +47,27 @@ export async function readSplit(host: Host): Promise<Split> {
 
 export async function port(host: Host): Promise<Port<ExpertsRequest | FusionRequest, ExpertsResult | FusionResult>> {
   const shelf = await host.use(bundles);
+  const queues = new Map<string, Batcher<ExpertsRequest, Pick<ExpertsResult, 'risk'>>>();
+
+  /** Stays that want their risk at the same moment share a call of each expert. */
+  function riskAmongOthers(bundleId: string, request: ExpertsRequest): Promise<Pick<ExpertsResult, 'risk'>> {
+    const name = [bundleId, ...(request.experts ?? [])].join();
+    if (!queues.has(name)) {
+      const run = async (batch: readonly ExpertsRequest[]): Promise<Pick<ExpertsResult, 'risk'>[]> =>
+        (await shelf.pinned(bundleId)).assessor.risksOnly(batch);
+      queues.set(name, new Batcher({ run }));
+    }
+    return queues.get(name)!.add(request);
+  }
+
   return {
     async perform(request, { pinned }) {
-      const bundle = await shelf.pinned((pinned.bundle as BundleSummary).id);
-      if (request.kind === 'fusion') return bundle.fuse(request.head, request.attachment);
-      return request.riskOnly ? bundle.assessor.risk(request) : bundle.assessor.assess(request);
+      const { id } = pinned.bundle as BundleSummary;
+      if (request.kind === 'experts' && request.riskOnly) return riskAmongOthers(id, request);
+      const bundle = await shelf.pinned(id);
+      return request.kind === 'experts'
+        ? bundle.assessor.assess(request)
+        : bundle.fuse(request.head, request.attachment);
     },
     compare: compareResults,
   };

@@ -253,6 +253,7 @@ export const predictionSchema = z.object({
   // Version 1 has none of the following.
   fromHour: z.number().optional(),
   unreadHours: z.number().optional(),
+  validation: z.string().optional().describe('How far the risk at this hour of a stay was validated.'),
   ...bedsideFieldsSchema.partial().shape,
 });
 export type Prediction = z.infer<typeof predictionSchema>;

@@ -3,6 +3,7 @@ export { bandAt, type Band } from './bands';
 export * from './bedside/bedside';
 export { limitsSchema, limitSource, type Limits } from './bedside/limits';
 export type { WindowedCase } from './bedside/readings';
+export { validationAt } from './bedside/reliability';
 export { breachText } from './course-wording';
 export * from './events';
 export { chartOf, isVerbalUntestable } from './evidence/chart';

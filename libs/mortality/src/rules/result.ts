@@ -1,6 +1,8 @@
 import { withoutUndefined, type StepContext, type Summary, type UsageTotals } from '#engine';
 import { bandAt } from './bands';
 import { bedsideFields } from './bedside/bedside';
+import { presentHour } from './bedside/readings';
+import { validationAt } from './bedside/reliability';
 import type { Prediction } from './events';
 import { rowHeadline } from './handover/attention';
 import { handoverOf, handoverText } from './handover/handover';
@@ -12,7 +14,8 @@ import { warningsOf } from './warnings';
 function besideTheRisk(state: MortalityState): Partial<Prediction> {
   if (!isAssessed(state)) return {};
   const { fromHour = 0, unreadHours = 0 } = state.case;
-  return { fromHour, unreadHours, ...bedsideFields(state.evidence.bedside) };
+  const validation = validationAt(presentHour(state.case), state.pinned.catalogue);
+  return { fromHour, unreadHours, validation, ...bedsideFields(state.evidence.bedside) };
 }
 
 /** The public result, which is also the data of `prediction.fused`. */

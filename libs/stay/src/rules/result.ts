@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { HOUR_MS, type Moment } from '#ehr/pure';
 import type { Presence, Summary } from '#engine';
-import { bedsideFieldsSchema } from '#mortality/rules';
+import { bedsideFieldsSchema, validationAt } from '#mortality/rules';
 import { clockOf } from './course';
 import { triggerSchema, type Point, type Sitting } from './events';
 import { aliasesOf } from './record';
@@ -23,6 +23,7 @@ export const stayRowSchema = z.object({
   risk: z.number().optional().describe("The experts' risk. Show it only where `reliability` is not `insufficient`."),
   riskBand: z.string().optional(),
   ...bedsideFieldsSchema.omit({ sofa: true }).shape,
+  validation: z.string().optional().describe('How far the risk at this hour was validated.'),
   concerns: z.array(z.string()).describe('Why the stay should not wait, beside its critical values.'),
   lastMessageAt: z.iso.datetime().optional(),
   measuredAt: z.iso.datetime().optional().describe('The time of `hour`, where the feed states times with a zone.'),
@@ -67,7 +68,7 @@ export const isOver = ({ header }: Pick<StayState, 'header'>): boolean =>
 const timeAt = (admitted: Moment | undefined, hour: number | undefined): Date | undefined =>
   admitted && !admitted.local && hour !== undefined ? new Date(admitted.ms + hour * HOUR_MS) : undefined;
 
-export function rowOf({ caseId, header, course, record }: StayState): Omit<StayRow, 'stayId'> {
+export function rowOf({ caseId, header, course, record, pins }: StayState): Omit<StayRow, 'stayId'> {
   const { hour, risk, band, bedside, concerns = [] } = (header.state !== 'cancelled' && course.present) || {};
   const { reliability = 'insufficient', critical = [], urgency = 'routine', support = [] } = bedside ?? {};
   const isPlaced = header.admitted !== undefined || (course.points.length > 0 && course.originMs === undefined);
@@ -78,6 +79,7 @@ export function rowOf({ caseId, header, course, record }: StayState): Omit<StayR
     ward: header.ward,
     bed: header.bed,
     ...{ hour, risk, riskBand: band, reliability, critical, urgency, support, concerns },
+    validation: hour === undefined ? undefined : validationAt(hour, pins.catalogue),
     lastMessageAt: record.lastAt === undefined ? undefined : new Date(record.lastAt).toISOString(),
     measuredAt: timeAt(header.admitted, hour)?.toISOString(),
     recentRisks: course.points

@@ -155,7 +155,7 @@ describe('SOFA', () => {
 
 describe('reliability', () => {
   const only = (count: number) => ({ ...well, observations: well.observations.slice(-count) });
-  const shifted = well.observations.map((observation) => ({ ...observation, hour: observation.hour + 60 }));
+  const shifted = well.observations.map((observation) => ({ ...observation, hour: observation.hour + 120 }));
 
   it.each([
     ['no measurement', { ...well, observations: [] }, 'insufficient', 'few data'],
@@ -164,7 +164,7 @@ describe('reliability', () => {
     ['five hours, and a weight on admission', charted(only(50), { weight: [[0, 80]] }), 'limited', 'short'],
     ['a child', charted(well, {}, { age: 9 }), 'limited', 'child'],
     ['unread hours', clinicalStay('day5'), 'limited', 'unread'],
-    ['a later window', { ...well, fromHour: 60, atHour: 108, observations: shifted }, 'limited', 'late'],
+    ['a window past the last hour checked', { ...well, fromHour: 120, atHour: 168, observations: shifted }, 'limited', 'late'],
     ['a silent day', { ...well, atHour: 72 }, 'limited', 'silent'],
     ['no laboratory', charted(well, { lactate: [], creatinine: [], platelets: [] }), 'limited', 'missing'],
   ])('of %s', (_, stay, reliability, kind) => {
@@ -173,6 +173,17 @@ describe('reliability', () => {
       reliability,
       [kind],
     ]);
+  });
+
+  it('is not limited by an hour that was checked, but by a window that the record fills only in part', () => {
+    const moved = (by, from, to) =>
+      well.observations.filter(({ hour }) => hour >= from && hour <= to).map((it) => ({ ...it, hour: it.hour + by }));
+    const stays = [
+      { ...well, observations: moved(0, 0, 20) },
+      { ...well, fromHour: 60, atHour: 108, observations: moved(60, 0, 48) },
+      { ...well, fromHour: 60, atHour: 108, observations: moved(60, 24, 48) },
+    ];
+    expect(stays.map((stay) => fieldsOf(stay).reliability)).toEqual(['ok', 'ok', 'limited']);
   });
 
   it('is limited by a value beyond the training data, but not by an artefact', () => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { plural, variableIn, type Catalogue } from '#ehr/pure';
+import { FIRST_CHECKED_HOUR, plural, variableIn, type Catalogue } from '#ehr/pure';
 import type { BundleSummary } from '#experts/pure';
 import { rounded, sum } from '../numbers';
 import {
@@ -18,13 +18,14 @@ import { DIALYSIS, VASOACTIVES, type Support } from './support';
 const FEWEST_VARIABLES = 5;
 const FEWEST_VALUES = 10;
 const ADULT_AGE = 18;
-const SHORT_RECORD_HOURS = 36;
 const SILENT_HOURS = 12;
-/** Trailing windows were scored at hours 72 and 96 of the eICU demo. */
-const LAST_CHECKED_HOUR = 96;
+/** The shipped bundle's trailing windows were scored on the eICU demo, each day up to this hour. */
+const LAST_CHECKED_HOUR = 144;
 /** Most training stays lack a troponin, so a case that does is ordinary. Only the usual variables count. */
 const USUAL_SHARE = 0.5;
 const MUCH_MISSING = 1 / 3;
+/** Training scores every bundle on the 17 benchmark variables too, which lack about this share of the usual ones. */
+const CHECKED_MISSING = 1 / 2;
 
 export const reliabilitySchema = z.enum(['ok', 'limited', 'insufficient']);
 export type Reliability = z.infer<typeof reliabilitySchema>;
@@ -100,8 +101,16 @@ function extremeValues({ readings, catalogue, bundle }: Context): string | undef
 function missingVariables(context: Context): string | undefined {
   const usual = usualVariables(context);
   const lacking = usual.filter((name) => !context.readings.has(name));
-  if (!isMuchMissing(lacking, usual)) return undefined;
+  if (lacking.length === 0 || lacking.length < usual.length * CHECKED_MISSING) return undefined;
   return `${lacking.length} of the ${usual.length} variables that most training stays had were not measured.`;
+}
+
+/** How far the window that ends at this hour of the stay was validated. */
+export function validationAt(hour: number, { windowHours }: Catalogue): string {
+  if (hour <= windowHours) return `The models were validated from hour ${FIRST_CHECKED_HOUR} to hour ${windowHours} of a stay.`;
+  const checked = hour <= LAST_CHECKED_HOUR ? 'Later windows, such as this one,' : 'Later windows';
+  const beyond = hour <= LAST_CHECKED_HOUR ? '' : ' This one lies beyond that.';
+  return `The models learnt from the first ${windowHours} hours of stays. ${checked} were checked up to hour ${LAST_CHECKED_HOUR}, with the shipped bundle and on small samples.${beyond}`;
 }
 
 /** The gravest first. */
@@ -111,7 +120,8 @@ export function doubtsOf(context: Context): Doubt[] {
   const measured = measuredSeries(context);
   const first = Math.min(...measured.map((series) => series[0]!.hour));
   const last = Math.max(...measured.map((series) => series.at(-1)!.hour));
-  const silence = presentHour(stay) - last;
+  const now = presentHour(stay);
+  const silence = now - last;
   const few = fewData(context);
   const texts: Record<Doubt['kind'], string | false | undefined> = {
     'few data': few,
@@ -123,12 +133,10 @@ export function doubtsOf(context: Context): Doubt[] {
       (profile.age ?? ADULT_AGE) < ADULT_AGE &&
       'The patient is a child. The models and the critical limits are for adults.',
     extreme: extremeValues(context),
-    late:
-      fromHour > 0 &&
-      `The models learnt from the first ${catalogue.windowHours} hours of stays. Later windows, such as this one, have been checked only on small samples, and none past hour ${LAST_CHECKED_HOUR}.`,
+    late: now > LAST_CHECKED_HOUR && validationAt(now, catalogue),
     short:
       !few &&
-      last - first < SHORT_RECORD_HOURS &&
+      last - first < Math.max(FIRST_CHECKED_HOUR, last - fromHour - SILENT_HOURS) &&
       `The record covers only ${rounded(last - first, 1)} of the ${catalogue.windowHours} hours that the models expect.`,
     silent: !few && silence > SILENT_HOURS && `Nothing was charted in the window's last ${rounded(silence, 0)} hours.`,
     missing: !few && missingVariables(context),
