@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { readMessage } from '#ehr';
-import { ErasedError, InputError } from '#engine';
+import { attachFault, ErasedError, InputError } from '#engine';
 import { startGateway } from '#gateway';
 import type { Platform } from '#platform';
 import { startStages } from '#stages';
@@ -10,6 +10,7 @@ import { WITHOUT_ENCODER } from '#test/cli';
 import { feedFixture, message, pulse } from '#test/feed-messages';
 import { call } from '#test/gateway';
 import { openTestPlatform } from '#test/platform';
+import { eventually, gate } from '#test/stack';
 
 let platform: Platform;
 let stages: Awaited<ReturnType<typeof startStages>>;
@@ -82,6 +83,69 @@ it("refuses another patient's message under a hospital's own visit number, and a
   await expect(showStay(platform, 'innocent')).rejects.toThrow('no live stay');
 });
 
+it('takes a result that came before its merge once it is sent again', async () => {
+  const early = pulse(2, 150, { patient: 'new-id', visit: 'hasty' });
+  await feed(pulse(1, 90, { patient: 'old-id', visit: 'hasty' }));
+  await expect(feed(early)).rejects.toThrow('send it again after the merge');
+  const [stay] = await feed(message('ADT^A40', 3, { patient: 'new-id', visit: null }, 'MRG|old-id'), early);
+  expect(valuesOf(stay!)).toEqual(['0=90', '1=150']);
+});
+
+it('joins two open stays whose visits are merged, as their file does', async () => {
+  const [first, second] = ['former', 'present'].map((visit) => ({ patient: 'twice', visit, ward: 'SICU' }));
+  const merge = message('ADT^A42', 3, second, 'MRG|twice||||former');
+  const before = [message('ADT^A01', 0, first), pulse(1, 190, first), pulse(2, 95, second)];
+  const after = [merge, pulse(4, 70, first), pulse(5, 75, second), merge];
+  const [{ deliberations }] = await feed(...before);
+  await feed(...after);
+
+  const [file] = await readMessage(bytesOf([...before, ...after].join('')));
+  const [former, present] = await Promise.all(['former', 'present'].map((caseId) => showStay(platform, caseId)));
+  expect([valuesOf(present!), valuesOf(file!)]).toEqual(Array(2).fill(['1=190', '2=95', '4=70', '5=75']));
+  expect((await listStays(platform, { ward: 'SICU' })).rows).toMatchObject([{ caseId: 'present' }]);
+  expect(former!.warnings).toContainEqual(expect.stringContaining('merged into present'));
+  expect(await platform.deliberations.awaitResult(deliberations[0].deliberationId)).toMatchObject({ withdrawn: true });
+  expect(await platform.audit.verify({ ids: [former!.stayId, present!.stayId] })).toMatchObject({ ok: true });
+});
+
+it('completes a message for two stays that was cut short, and doubles nothing', async () => {
+  const [, { stayId }] = await feed({ caseId: 'left', profile: { age: 60 } }, { caseId: 'right', profile: { age: 60 } });
+  const both = ['left', 'right'].map((caseId) => charted(caseId, 'lactate', 2, { deliberate: true }));
+  const detach = attachFault('append.before', (id) => {
+    if (id === stayId) throw new Error('the database went away');
+  });
+  await expect(feed(both).finally(detach)).rejects.toThrow('went away');
+  await platform.deliberations.awaitResult((await showStay(platform, 'left')).stayId);
+
+  const once = { observations: [{ value: 2 }], deliberations: [{ trigger: 'request' }] };
+  const stays = await feed(both);
+  expect(stays).toMatchObject([once, once]);
+  expect(stays[0]!.warnings).toEqual(stays[1]!.warnings);
+});
+
+it("shows new critical values while the panel's corpus is not ready, and calls the panel once it is", async () => {
+  const { deliberations } = platform;
+  const [corpus, pins] = [gate(), deliberations.pins.bind(deliberations)];
+  const slow = jest.spyOn(deliberations, 'pins').mockImplementation(async (workflow) => {
+    if (workflow === 'mortality') await corpus.opened;
+    return pins(workflow);
+  });
+  const shown = (count: number) =>
+    eventually('the row', async () => (await showStay(platform, 'slow')).critical.length === count, { everyMs: 20 });
+  try {
+    await acceptFragment(platform, bytesOf(charted('slow', 'potassium', 9)));
+    await shown(1);
+    await acceptFragment(platform, bytesOf(charted('slow', 'sodium', 110)));
+    await shown(2);
+    expect((await showStay(platform, 'slow')).deliberations).toEqual([]);
+  } finally {
+    corpus.open();
+    slow.mockRestore();
+  }
+  await platform.deliberations.awaitResult((await showStay(platform, 'slow')).stayId);
+  expect((await showStay(platform, 'slow')).deliberations).toMatchObject([{ trigger: 'critical' }]);
+});
+
 it('gives a collapse on day 5 the risk of its file, and makes that the current result', async () => {
   const { observations, ...stay } = JSON.parse(readFileSync('test/fixtures/clinical/day5.json', 'utf8'));
   const part = (isIn) => ({ ...stay, observations: observations.filter(({ hour }) => isIn(hour)) });
@@ -97,6 +161,23 @@ it('gives a collapse on day 5 the risk of its file, and makes that the current r
   expect(last).toMatchObject({ risk, fromHour: file!.fromHour, revision: expect.any(Number) });
   expect(live!.trajectory).toHaveLength(new Set(observations.map(({ hour }) => Math.floor(hour))).size);
   expect(await platform.audit.verify({ ids: [live!.stayId] })).toMatchObject({ ok: true, derived: 1 });
+});
+
+it('leaves one current result where a version shows two patients of a case id to be one', async () => {
+  const serve = async (value: number, ...ids: string[]) => {
+    const patient = { patientId: ids[0], patientIdentifiers: ids.map((id) => ({ value: id })) };
+    const [read] = await readMessage(bytesOf(charted('twins', 'lactate', value, patient)));
+    return platform.deliberations.deliberate('mortality', read);
+  };
+  const [hers, his] = [await serve(1, 'x'), await serve(2, 'y')];
+  const merged = await serve(3, 'y', 'x');
+  const { dataSource } = await platform.log();
+  const standing = 'SELECT stream_id FROM current_results WHERE stream_id = ANY($1::uuid[])';
+  const ids = [hers, his, merged].map(({ deliberationId }) => deliberationId!);
+
+  expect([hers.revision, his.revision, merged.revision]).toEqual([1, 1, 3]);
+  expect(await dataSource.query(standing, [ids])).toEqual([{ stream_id: ids[2] }]);
+  expect(await platform.deliberations.result(ids[0]!)).toMatchObject({ supersededBy: ids[2] });
 });
 
 it('lists the open stays of a ward page by page, urgent first and then by risk', async () => {

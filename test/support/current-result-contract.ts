@@ -199,6 +199,14 @@ export function currentResultContract(environment: () => Promise<NodeJS.ProcessE
       expect(await shown(poll.caseId)).toEqual(his);
     });
 
+    it('is one for a first version that names nobody and one that does, though they race', async () => {
+      const poll = newPoll();
+      const ids = await Promise.all([accept({ ...poll, patientId: undefined }), accept({ ...poll, patientId: 'her' })]);
+      for (const id of ids) await finish(id);
+      const { rows } = await replicas.one.platform.deliberations.list({ caseId: poll.caseId });
+      expect(rows.filter(({ revision }) => revision)).toHaveLength(1);
+    });
+
     it.each([
       ['a newer result', (poll) => serve({ ...poll, voters: 1 }), expect.objectContaining({ revision: 2 })],
       ['a tombstone', ({ caseId }) => replicas.two.platform.audit.erase({ caseId }, 'officer'), null],

@@ -45,6 +45,13 @@ function entrancesOf(platform: Platform, { inputs, stages }: ServiceLayout, onKa
   ];
 }
 
+async function resumeWorkflows(platform: Platform, entrances: readonly Entrance[], stopping: AbortSignal): Promise<void> {
+  for (const workflow of platform.workflows.all) {
+    const isRunHere = workflow.versions.some(({ stages }) => entrances.some(({ group }) => group in stages));
+    if (isRunHere) await workflow.resume?.(platform, stopping);
+  }
+}
+
 /** Runs the named services, or all. With none named, it still relays this process's events, and a service sweeps. */
 export async function startStages(platform: Platform, names = serviceNames(platform)): Promise<RunningStages> {
   const services = serviceLayouts(platform.workflows).filter(({ name }) => names.includes(name));
@@ -93,9 +100,14 @@ export async function startStages(platform: Platform, names = serviceNames(platf
   // A process with no consumer makes the topics too. If it cannot yet, its first publish will.
   kafka?.createTopics().catch(() => undefined);
 
+  const ending = new AbortController();
+  const resumed = isService ? resumeWorkflows(platform, entrances, ending.signal) : undefined;
+  resumed?.catch((err: unknown) => logger.error({ err }, 'What an earlier release left could not be taken up'));
+
   let stopping: Promise<void> | undefined;
   async function stop(): Promise<void> {
     if (isService) platform.drain();
+    ending.abort();
     unwatchLag?.();
     void stopSweeping?.();
     await Promise.all(apps.map((app) => app.close()));

@@ -45,7 +45,7 @@ export function nextPrecedence(yields: string): string {
 }
 
 /** Writes a notice for each row of `revised`, and gives them as `notices`. `relayed` is `Outbox.isRelayed`. */
-function writeNotices(relayed: string): string {
+export function writeNotices(relayed: string): string {
   return `noticed AS (
     INSERT INTO outbox (id, stream_id, sequence, topic, due, taken_at)
     SELECT key || ':' || revision, stream_id, revision, '${CURRENT_NOTICE}', '{}', CASE WHEN ${relayed} THEN now() END

@@ -41,11 +41,21 @@ export class Presences {
 
   constructor(private readonly dataSource: DataSource) {}
 
-  /** The streams that have any of these aliases, oldest first: how far each has got, by its id. */
-  async find(workflow: string, aliases: readonly string[]): Promise<Map<string, number>> {
+  /** The ids of the streams that have any of these aliases, oldest first. */
+  async find(workflow: string, aliases: readonly string[]): Promise<string[]> {
+    return [...(await this.locate(workflow, aliases)).keys()];
+  }
+
+  /** The same, each with the sequence that it has reached. */
+  async locate(workflow: string, aliases: readonly string[]): Promise<Map<string, number>> {
     const found = (await Promise.all(aliases.map((alias) => this.lookUps.add(storable(alias))))).flat();
     const own = found.filter((it) => it.workflow === workflow).sort((a, b) => Number(a.position) - Number(b.position));
     return new Map(own.map(({ id, sequence }) => [id, sequence]));
+  }
+
+  /** For an alias that a migration gave to more streams than their workflow would. */
+  async dropAlias(id: string, alias: string): Promise<void> {
+    await this.dataSource.query('UPDATE streams SET aliases = array_remove(aliases, $2) WHERE id = $1', [id, alias]);
   }
 
   async board<Fields>({ workflow, having, wards, limit, cursor }: BoardQuery): Promise<BoardPage<Fields>> {

@@ -1,7 +1,7 @@
 import type { DataSource } from 'typeorm';
 import { sha256 } from '#engine';
 import { Batcher } from './batcher';
-import { caseDigest, mayBeOnePatient, type Identifier, type StoredNames } from './identifiers';
+import { caseDigest, keyOf, mayBeOnePatient, type Identifier, type StoredNames } from './identifiers';
 
 /** An input that may become its case's current result. */
 export interface Candidate {
@@ -16,6 +16,8 @@ export interface Placement {
   readonly series: string;
   /** The series has an input from elsewhere that was accepted later. */
   readonly isOvertaken: boolean;
+  /** The series is new, so a rival may be starting one too, or the case has another that may be this patient's. */
+  readonly mayHaveTwin: boolean;
 }
 
 /** Deliberations of a case id that agree in all of these but the time. */
@@ -46,6 +48,12 @@ export class SeriesFinder {
     return placeAmong(await this.siblings.add(caseDigest(candidate.caseId)), candidate);
   }
 
+  /** The series of an input that has been stored, if there are several. */
+  async twinsOf(candidate: Candidate): Promise<string[] | undefined> {
+    const twins = twinsAmong(await this.siblings.add(caseDigest(candidate.caseId)), candidate);
+    return twins.length > 1 ? twins : undefined;
+  }
+
   private async readSiblings(digests: readonly string[]): Promise<Sibling[][]> {
     const found = digests.map((): Sibling[] => []);
     const rows = await this.dataSource.query<(Sibling & { place: number })[]>(SIBLINGS, [digests]);
@@ -66,7 +74,20 @@ function placeAmong(ofCase: readonly Sibling[], candidate: Candidate): Placement
   const series = kin?.series ?? newSeries(workflow, caseId, names);
   const isLater = (sibling: Sibling): boolean =>
     sibling.series === series && sibling.source !== source && Number(sibling.acceptedAt) > Number(acceptedAt);
-  return { series, isOvertaken: siblings.some(isLater) };
+  return { series, isOvertaken: siblings.some(isLater), mayHaveTwin: !kin || twinsAmong(ofCase, candidate).length > 1 };
+}
+
+/**
+ * The series that are all this input's: those with one of its identifiers, which a merge may have brought together, and
+ * one that names nobody, which only a race leaves beside another.
+ */
+function twinsAmong(ofCase: readonly Sibling[], { workflow, names }: Candidate): string[] {
+  const siblings = ofCase.filter((sibling) => sibling.workflow === workflow);
+  const named = siblings.filter(({ identifiers }) => identifiers.length > 0);
+  const own = new Set(names.identifiers.map(keyOf));
+  const fitting = own.size === 0 ? named.slice(0, 1) : named.filter((it) => it.identifiers.some((id) => own.has(keyOf(id))));
+  const nameless = siblings.filter(({ series }) => !named.some((it) => it.series === series));
+  return [...new Set([...fitting, ...nameless].map(({ series }) => series))];
 }
 
 /** Replicas that take a case's first two versions at the same moment must arrive at the same name. */

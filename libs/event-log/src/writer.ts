@@ -8,6 +8,7 @@ import { outboxRow, type Outbox, type OutboxMessage } from './outbox';
 import type { Packing } from './packing';
 import { projectionRow, type Projection } from './projection';
 import { SeriesFinder, type Placement } from './series';
+import { joinSeries } from './series-join';
 import { appendStatement, OPEN, RESUBMIT } from './write-statements';
 
 interface Write {
@@ -98,6 +99,8 @@ export class StreamWriter {
     const placed = { ...chained(stream, EMPTY_HEAD), ...(stream.candidacy && (await this.series.place(stream))) };
     const id = await this.openings.add(placed);
     if (id === undefined) return { outcome: 'erased' };
+    const twins = placed.mayHaveTwin && (await this.series.twinsOf(stream));
+    if (twins) await joinSeries(this.dataSource, this.outbox, caseDigest(stream.caseId), twins);
     if (id === stream.streamId) return { outcome: 'created', id, head: headOf(placed) };
     await faultPoint('append.repeated', id);
     const status = await this.repeats.add({ ...placed, streamId: id });

@@ -66,6 +66,12 @@ export function installationContract(
     expect(opinions.filter(({ data }: any) => data.round === 0)).toHaveLength(3);
   });
 
+  it('puts the open stay on the board before its next message', async () => {
+    const rows = async () => (await service.call('GET', '/v1/stays')).rows;
+    await eventually('its risk', async () => (await rows())[0]?.risk !== undefined);
+    expect(await rows()).toMatchObject([{ caseId: 'open', patientId: 'p-open' }]);
+  });
+
   it('goes on with the open stay, on the values that it already had', async () => {
     const observations = [{ variable: 'heart_rate', hour: 30, value: 131 }];
     await service.feed({ caseId: 'open', observations, deliberate: true });

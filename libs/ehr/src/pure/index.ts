@@ -6,7 +6,6 @@ export { CONDENSED, denseHours, firstWholeHour } from './condense';
 export { DISCLAIMER } from '#engine';
 export { type Draft, draftSchema, type Entry, HOUR_MS, mergeDrafts, type Moment, warningsOf } from './draft';
 export { type Ending, endingsFor } from './endings';
-export { groupBy } from './group-by';
 export {
   belongsTo,
   fhirSystemOf,

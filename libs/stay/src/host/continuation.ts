@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ErasedError } from '#engine';
 import { defineResource, type DeliberatingHost } from '#platform';
+import type { StayState } from '../rules';
 import { isLong } from '../rules/carry';
-import type { StayData, StayInput } from '../rules/events';
+import type { StayData, StayEvent, StayInput } from '../rules/events';
 import { carryOf, patientOf, type AnyStay } from '../rules/versions';
 import { link, type Stream } from './open-stays';
 
@@ -54,4 +55,23 @@ export async function takingStream(host: DeliberatingHost, stream: Stream): Prom
   }
   const next = await readStream(host, nextId);
   return next.state.isClosed ? takingStream(host, next) : next;
+}
+
+/** Appends to whichever stream takes the stay's next events. Gives that stream, and the state that `decide` last saw. */
+export async function recordIn(
+  host: DeliberatingHost,
+  known: Stream,
+  decide: (state: StayState) => readonly StayEvent[],
+): Promise<{ id: string; state: StayState }> {
+  for (let stream = known; ; stream = await readStream(host, stream.id)) {
+    stream = await takingStream(host, stream);
+    if (stream.failure) await host.deliberations.retry(stream.id);
+    let seen = undefined as StayState | undefined;
+    const decideIfOpen = (state: AnyStay): readonly StayEvent[] => {
+      seen = state.isClosed || state.version === 1 ? undefined : state;
+      return seen ? decide(seen) : [];
+    };
+    await host.deliberations.record(stream.id, decideIfOpen, stream.sequence);
+    if (seen) return { id: stream.id, state: seen };
+  }
 }

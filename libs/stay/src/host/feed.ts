@@ -4,10 +4,10 @@ import { ErasedError } from '#engine';
 import { inputs } from '#mortality/host/inputs';
 import { recordFeedEndings } from '#outcome/host/record';
 import { requireStorable, type DeliberatingHost } from '#platform';
-import type { StayEvent } from '../rules/events';
+import type { StayState } from '../rules';
 import { admit, asFragment, draftOf, EMPTY_RECORD, withFragment } from '../rules/record';
-import type { AnyStay } from '../rules/versions';
-import { readStream, takingStream } from './continuation';
+import { readStream, recordIn } from './continuation';
+import { joinVisits } from './join';
 import { findStreams, knownAs, type KnownStay } from './open-stays';
 import { aliasesToAsk, fits, route } from './route';
 
@@ -37,6 +37,7 @@ export async function acceptFragment(
   { sentAt, screen = (draft) => draft }: { readonly sentAt?: Date; readonly screen?: Screen } = {},
 ): Promise<{ stays: AcceptedStay[] }> {
   const accepted = new Map<string, AcceptedStay>();
+  const merges = new Set<Draft>();
   const erasures: ErasedError[] = [];
   const endings = new Map<Draft, readonly Ending[]>();
   const keep: Screen = (draft, stay) => {
@@ -55,12 +56,14 @@ export async function acceptFragment(
         const stayId = await deliver(host, delivery, sentAt);
         if (stayId) accepted.set(header.caseId, { caseId: header.caseId, stayId, warnings: warningsOf(drafts) });
         else waiting.push(...drafts);
+        for (const draft of drafts) if (draft.formerCaseIds) merges.add(draft);
       } catch (error) {
         if (!(error instanceof ErasedError)) throw error;
         erasures.push(error);
       }
     }
   }
+  for (const merge of merges) await joinVisits(host, merge);
   if (erasures[0] && accepted.size === 0) throw erasures[0];
   return { stays: [...accepted.values()] };
 }
@@ -95,18 +98,7 @@ async function deliver(host: DeliberatingHost, delivery: Delivery, sentAt?: Date
     const { id } = await host.deliberations.submit('stay', input, { sentAt, sentAbout: header, identity: caseId });
     stream ??= await readStream(host, id);
   }
-  for (;;) {
-    stream = await takingStream(host, stream);
-    if (stream.failure) await host.deliberations.retry(stream.id);
-    let outcome = 'taken' as 'taken' | 'closed' | 'foreign';
-    const decide = (state: AnyStay): StayEvent[] => {
-      if (state.isClosed || state.version === 1) outcome = 'closed';
-      else if (!delivery.stream && !fits({ ...drafts[0]!, caseId }, state.header)) outcome = 'foreign';
-      else return admit(state.record, drafts, Date.now());
-      return [];
-    };
-    await host.deliberations.record(stream.id, decide, stream.sequence);
-    if (outcome !== 'closed') return outcome === 'taken' ? stream.id : undefined;
-    stream = await readStream(host, stream.id);
-  }
+  const isForeign = (stay: StayState): boolean => !delivery.stream && !fits({ ...drafts[0]!, caseId }, stay.header);
+  const { id, state } = await recordIn(host, stream, (it) => (isForeign(it) ? [] : admit(it.record, drafts, Date.now())));
+  return isForeign(state) ? undefined : id;
 }

@@ -6,7 +6,8 @@ import { DUE } from '../rules/news';
 
 /** How long a pause can keep a new fragment from being assessed. */
 const LOOK_EVERY_MS = 250;
-const PATIENCE_MS = 2000;
+/** And how long a panel that is not ready can. */
+const PATIENCE_MS = 500;
 
 export function port(host: DeliberatingHost): Port<WaitRequest | DeliberateRequest | WithdrawRequest> {
   async function wait({ until, seconds, fragments }: WaitRequest, context: EffectContext): Promise<void> {

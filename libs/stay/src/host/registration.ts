@@ -25,6 +25,7 @@ export const registration: WorkflowRegistration<AnyStay, StayOptions, StayInput>
   ongoing: true,
   hasEnded,
   alarms: { about: 'mortality', areRaised: hasNewCriticalValue },
+  resume: async (...needs) => (await import('./resume.js')).resumeReleasedStays(...needs),
   pin: async (options, host) => (await import('./pins.js')).pinStay(options, host),
   patient: patientOf,
   result: ({ state }) => resultOf(state),

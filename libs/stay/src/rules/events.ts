@@ -80,6 +80,8 @@ const recordSchema = z.object({
   isLocal: z.boolean().optional(),
   /** Hour 0 of a stay that states no admission, once its first value has been let go. */
   assumedOrigin: momentSchema.optional(),
+  /** The case whose visit this one was merged into. */
+  joinedTo: z.string().optional(),
   fragments: z.number(),
   firstAt: z.number().optional(),
   lastAt: z.number().optional(),
@@ -133,8 +135,14 @@ export const feedEventSchemas = {
   'stay.continued': z.object({ stayId: z.string() }),
 };
 
-export const eventSchemas = {
+export const externalEventSchemas = {
   ...feedEventSchemas,
+  /** The sender has merged this visit into that of another open stay, which takes its values. */
+  'stay.joined': z.object({ caseId: z.string() }),
+};
+
+export const eventSchemas = {
+  ...externalEventSchemas,
   /** How the hours that have data differ from the points, once those are moved to the new origin. */
   'stay.surveyed': z.object({
     originMs: z.number().optional(),

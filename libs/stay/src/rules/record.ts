@@ -52,11 +52,12 @@ function restatedBy({ entries, issued, ward, bed, age, admitted, careUnit, basel
 export function asFragment({ seen }: Pick<StayRecord, 'seen'>, draft: Draft, receivedAt: number): Fragment | undefined {
   const digest = digestOf(draft);
   const index = seen.findLastIndex((it) => it.digest === digest);
-  const restates = seen[index]?.restates ?? [];
+  const restates = index < 0 ? [] : restatedBy(draft);
   const isOvertaken = (): boolean =>
     seen.slice(index + 1).some((it) => it.restates.some((key) => restates.includes(key)));
-  // Asking again is a new request, though it looks the same.
-  return index < 0 || draft.deliberate || isOvertaken() ? { draft, digest, receivedAt } : undefined;
+  if (index < 0 || isOvertaken()) return { draft, digest, receivedAt };
+  // Asking again is a new request, though it looks the same. Its values have been counted.
+  return draft.deliberate && { draft: { ...draft, entries: [] }, digest, receivedAt };
 }
 
 /** The events for those drafts that are new to a stay. */
@@ -110,6 +111,7 @@ export const entriesOf = ({ batches }: StayRecord): Entry[] => ([] as Entry[]).c
 /** The whole stay as one draft. With no entries it still says who and where the patient is. */
 export function draftOf(caseId: string, record: StayRecord, rules: CaseRules, entries: Entry[] = []): Draft {
   const draft = mergeDrafts(caseId, [...record.pieces, { caseId, entries }], rules);
+  if (record.joinedTo) draft.state = 'cancelled';
   return draft.admitted || !record.assumedOrigin ? draft : { ...draft, admitted: record.assumedOrigin };
 }
 

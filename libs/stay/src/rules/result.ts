@@ -94,6 +94,7 @@ function warningsOf(state: StayState): string[] {
   const { present, doubtedHour } = state.course;
   const stay = present && windowAt(state, present.hour).case;
   return [
+    state.record.joinedTo && `This visit was merged into ${state.record.joinedTo}, which has its values`,
     present?.fault,
     state.deferred && `The panel could not be called, and will be with the next message: ${state.deferred.cause}`,
     doubtedHour !== undefined &&

@@ -79,6 +79,8 @@ export function evolve(state: StayState, event: StayEvent): StayState {
       return { ...state, isClosed: true, task: undefined };
     case 'stay.continued':
       return { ...state, continuedIn: event.data.stayId };
+    case 'stay.joined':
+      return { ...state, record: { ...record, joinedTo: event.data.caseId }, header: { ...state.header, state: 'cancelled' } };
     case 'stay.surveyed':
       return { ...done, ...surveyed(state, event.data), news: 0, isAsked: false };
     case 'stay.task.planned':
@@ -89,7 +91,10 @@ export function evolve(state: StayState, event: StayEvent): StayState {
       return { ...done, course: withAssessment(course, event.data, state.pins.settings) };
     case 'stay.deliberated': {
       const { deliberationId, trigger, ...basis } = event.data;
-      const sittings = [...course.sittings, { deliberationId, hour: basis.hour, trigger }];
+      const last = course.sittings.at(-1);
+      // A request that is sent again gets the same deliberation.
+      const isRepeat = last?.deliberationId === deliberationId && last.trigger === trigger;
+      const sittings = isRepeat ? course.sittings : [...course.sittings, { deliberationId, hour: basis.hour, trigger }];
       return {
         ...worked,
         course: { ...answered(course, event.data), basis, sittings, hasResult: true },

@@ -1,5 +1,5 @@
 import type { Workflow } from '#engine';
-import { eventSchemas, feedEventSchemas, STAGE, stayInputSchema, type StayEvent, type StayInput } from './events';
+import { eventSchemas, externalEventSchemas, STAGE, stayInputSchema, type StayEvent, type StayInput } from './events';
 import { next } from './next';
 import { presenceOf, summarize } from './result';
 import { evolve, start, type StayState } from './state';
@@ -12,7 +12,7 @@ export const stayWorkflow: Workflow<StayState, StayEvent, StayInput> = {
   openingEvent: 'stay.opened',
   inputSchema: stayInputSchema,
   eventSchemas,
-  externalEvents: Object.keys(feedEventSchemas),
+  externalEvents: Object.keys(externalEventSchemas),
   subject: ({ carried, ...subject }) => subject,
   start,
   evolve,

@@ -22,7 +22,10 @@ export function summarize({ fragments, deliberations, assessed }: StayState): Su
   return { headline: `fragments: ${fragments.length}, deliberations: ${deliberations.length}`, risk: assessed?.risk };
 }
 
+/** By this a service that starts finds the stays which are still open under these rules. The migration writes it too. */
+export const RELEASED_ALIAS = 'rules:1';
+
 export function presenceOf({ input: { caseId }, fragments, continuedIn }: StayState): Presence | undefined {
   const { patientId } = fragments.find(({ draft }) => draft.patientId)?.draft ?? {};
-  return continuedIn ? undefined : { aliases: aliasesOf({ caseId, patientId }) };
+  return continuedIn ? undefined : { aliases: [...aliasesOf({ caseId, patientId }), RELEASED_ALIAS] };
 }
