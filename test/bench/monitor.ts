@@ -33,6 +33,9 @@ export function valuesAt(minute: number): object[] {
   return [...vitals, ...urine, ...tests];
 }
 
+export const valuesFrom = (minute: number, minutes: number): object[] =>
+  Array.from({ length: minutes }, (_, more) => valuesAt(minute + more)).flat();
+
 export function messageOf(caseId: string, observations: readonly object[], isFirst = false): Buffer {
   const profile = isFirst ? { age: 67, sex: 'female', ward: 'MICU', bed: '4' } : undefined;
   return Buffer.from(JSON.stringify({ caseId, profile, observations }));

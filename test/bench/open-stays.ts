@@ -9,7 +9,7 @@ import { openTestPlatform } from '#test/platform';
 import { freshDatabase } from '#test/stack';
 import { Service } from '#test/stack-service';
 import type { Figure, Row } from './figures';
-import { countCpu, messageOf, sendAt, valuesAt } from './monitor';
+import { countCpu, messageOf, sendAt, valuesAt, valuesFrom } from './monitor';
 
 const MODEL = 'model-stay';
 /** The stays have a full window behind them. Their monitors go on from this minute. */
@@ -32,7 +32,7 @@ async function admit(platform: Platform, count: number): Promise<void> {
     sendAt(platform, admittedAt + minute * 60_000, messageOf(MODEL, values, minute === 0));
   const perMessage = RESUMED_AT / STREAM_MESSAGES;
   for (let minute = 0; minute < RESUMED_AT; minute += perMessage)
-    await send(minute, Array.from({ length: perMessage }, (_, more) => valuesAt(minute + more)).flat());
+    await send(minute, valuesFrom(minute, perMessage));
   await runner.query('CREATE TEMP TABLE stood AS SELECT 0 AS messages, * FROM streams LIMIT 0');
   for (let messages = 1; messages < STREAM_MESSAGES; messages++) {
     const id = await send(RESUMED_AT + messages - 1, valuesAt(RESUMED_AT + messages - 1));

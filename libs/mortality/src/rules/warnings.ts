@@ -1,18 +1,15 @@
-import { isMuchMissing, usualVariables, validationAt } from './bedside/reliability';
+import { isMuchMissing, usualVariables } from './bedside/reliability';
 import { isSupport } from './evidence/measures';
 import { standInTexts } from './handover/unknowns';
 import { abstainers, isAssessed, seatOf, type Sitting } from './state';
 
-function coverageWarnings({ case: { atHour = 0 }, evidence, pinned: { bundle, settings, catalogue } }: Sitting): string[] {
+function coverageWarnings({ evidence, pinned: { bundle, settings, catalogue } }: Sitting): string[] {
   const { ignored, missing } = evidence;
   const usual = usualVariables({ bundle, variables: settings.variables });
   // What the models make of organ support is said beside the risk.
   const unread = ignored.filter((name) => !evidence.bedside || !isSupport(catalogue, name));
   const lacking = missing.filter((name) => usual.includes(name));
-  // Beyond what was checked, this stands among the doubts instead.
-  const isChecked = atHour > catalogue.windowHours && !evidence.bedside?.doubts.some(({ kind }) => kind === 'late');
   return [
-    isChecked && validationAt(atHour, catalogue),
     unread.length > 0 && `Supplied, but ignored by the models: ${unread.join(', ')}.`,
     isMuchMissing(lacking, usual) &&
       `Much of what the models were trained on is missing (${lacking.length} of the ${usual.length} usual variables), so the risk is less certain: ${lacking.join(', ')}.`,

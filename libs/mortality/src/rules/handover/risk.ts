@@ -62,7 +62,11 @@ function sourceText({ evidence, assignment, panel }: Assessed, { risk, riskSourc
 export function riskNotes(state: Assessed, outcome: Outcome): string[] {
   if (isInsufficient(state)) return [];
   const observed = outcome.riskSource === 'panel' ? undefined : observedText(state, outcome.risk);
-  return [[`From ${windowText(state)}.`, observed].filter(Boolean).join(' '), sourceText(state, outcome)];
+  const { atHour = 0, fromHour } = state.case;
+  // Beyond the last hour that was checked, this stands among the doubts instead.
+  const isChecked = fromHour && !state.evidence.bedside.doubts.some(({ kind }) => kind === 'late');
+  const validation = isChecked ? [validationAt(atHour, state.pinned.catalogue)] : [];
+  return [...validation, [`From ${windowText(state)}.`, observed].filter(Boolean).join(' '), sourceText(state, outcome)];
 }
 
 export interface Driver {
