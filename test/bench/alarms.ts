@@ -26,9 +26,14 @@ async function replay(whole: ClinicalCase, ward: Ward) {
     // An alarm that has gone off stays listed until it can count as new again.
     const isNew = ({ name }: { name: string }) =>
       name.startsWith('critical/') &&
-      !before.alarms.some((it) => it.name === name && (it.offAt === undefined || present!.hour - it.offAt < stay.state().pins.settings.rearmHours));
+      !before.alarms.some(
+        (it) =>
+          it.name === name &&
+          (it.offAt === undefined || present!.hour - it.offAt < stay.state().pins.settings.rearmHours),
+      );
     if (alarms.some(isNew)) count(events, 'new now alarms');
-    if (present?.bedside?.urgency === 'now' && before.present?.bedside?.urgency !== 'now') count(events, 'the row turns to now');
+    if (present?.bedside?.urgency === 'now' && before.present?.bedside?.urgency !== 'now')
+      count(events, 'the row turns to now');
   }
   const { points, sittings } = stay.state().course;
   for (const { trigger } of sittings) count(events, `sittings for ${trigger}`);
@@ -65,10 +70,15 @@ async function main([stays = '', labelled = stays, every = '1']: string[]): Prom
     hours += stay.points.length;
     for (const [name, times] of Object.entries(stay.events)) count(events, name, times);
     for (const point of stay.points) count(reliability, point.reliability ?? 'none');
-    for (const [name, isSo] of Object.entries(stay.label ? stay.flags : {})) count(stay.label!.died ? died : survived, name, Number(isSo));
+    for (const [name, isSo] of Object.entries(stay.label ? stay.flags : {}))
+      count(stay.label!.died ? died : survived, name, Number(isSo));
     if (++done % 100 === 0) console.error(`${done} stays`);
   }
-  const figures = { aPatientDay: over(events, days), shareOfHours: over(reliability, hours), inLastDay: { died, survived } };
+  const figures = {
+    aPatientDay: over(events, days),
+    shareOfHours: over(reliability, hours),
+    inLastDay: { died, survived },
+  };
   console.log(JSON.stringify({ stays: done, patientDays: Math.round(days), ...figures }, undefined, 2));
   await platform.close();
 }

@@ -66,7 +66,12 @@ export const longStay: Row = async ({ repeats, quick }) => {
       figures.push(
         { what: `${what}, hours 0 to 4`, values: pairs.map(({ early }) => early), unit: 'ms' },
         { what: `${what}, after day ${DAYS}`, values: pairs.map(({ late }) => late), unit: 'ms' },
-        { what: 'the second against the first', values: pairs.map((it) => it.late / it.early), unit: 'x', target: '1.2' },
+        {
+          what: 'the second against the first',
+          values: pairs.map((it) => it.late / it.early),
+          unit: 'x',
+          target: '1.2',
+        },
       );
     }
     const { trajectory } = await showStay(platform, old.caseId);

@@ -29,7 +29,8 @@ export function valuesAt(minute: number): object[] {
     return { variable, hour, value: Number((level + size * (swing / 2 + random() - 0.5)).toFixed(decimals)) };
   });
   const urine = minute % 60 === 30 ? [{ variable: 'urine_output', hour, value: 70 }] : [];
-  const tests = minute % 360 === 45 ? Object.entries(TESTS).map(([variable, value]) => ({ variable, hour, value })) : [];
+  const tests =
+    minute % 360 === 45 ? Object.entries(TESTS).map(([variable, value]) => ({ variable, hour, value })) : [];
   return [...vitals, ...urine, ...tests];
 }
 
@@ -85,7 +86,8 @@ export async function countCpu(pid: number, databaseUrl: string): Promise<() => 
   const before = await read();
   return async () => {
     const after = await read();
-    const spent = (part: keyof Cpu) => [...after[part]].reduce((sum, [id, ms]) => sum + ms - (before[part].get(id) ?? 0), 0);
+    const spent = (part: keyof Cpu) =>
+      [...after[part]].reduce((sum, [id, ms]) => sum + ms - (before[part].get(id) ?? 0), 0);
     return { product: spent('product'), database: spent('database') };
   };
 }

@@ -31,8 +31,7 @@ async function admit(platform: Platform, count: number): Promise<void> {
   const send = (minute: number, values: object[]) =>
     sendAt(platform, admittedAt + minute * 60_000, messageOf(MODEL, values, minute === 0));
   const perMessage = RESUMED_AT / STREAM_MESSAGES;
-  for (let minute = 0; minute < RESUMED_AT; minute += perMessage)
-    await send(minute, valuesFrom(minute, perMessage));
+  for (let minute = 0; minute < RESUMED_AT; minute += perMessage) await send(minute, valuesFrom(minute, perMessage));
   await runner.query('CREATE TEMP TABLE stood AS SELECT 0 AS messages, * FROM streams LIMIT 0');
   for (let messages = 1; messages < STREAM_MESSAGES; messages++) {
     const id = await send(RESUMED_AT + messages - 1, valuesAt(RESUMED_AT + messages - 1));

@@ -109,7 +109,10 @@ it('joins two open stays whose visits are merged, as their file does', async () 
 });
 
 it('completes a message for two stays that was cut short, and doubles nothing', async () => {
-  const [, { stayId }] = await feed({ caseId: 'left', profile: { age: 60 } }, { caseId: 'right', profile: { age: 60 } });
+  const [, { stayId }] = await feed(
+    { caseId: 'left', profile: { age: 60 } },
+    { caseId: 'right', profile: { age: 60 } },
+  );
   const both = ['left', 'right'].map((caseId) => charted(caseId, 'lactate', 2, { deliberate: true }));
   const detach = attachFault('append.before', (id) => {
     if (id === stayId) throw new Error('the database went away');

@@ -45,7 +45,11 @@ function entrancesOf(platform: Platform, { inputs, stages }: ServiceLayout, onKa
   ];
 }
 
-async function resumeWorkflows(platform: Platform, entrances: readonly Entrance[], stopping: AbortSignal): Promise<void> {
+async function resumeWorkflows(
+  platform: Platform,
+  entrances: readonly Entrance[],
+  stopping: AbortSignal,
+): Promise<void> {
   for (const workflow of platform.workflows.all) {
     const isRunHere = workflow.versions.some(({ stages }) => entrances.some(({ group }) => group in stages));
     if (isRunHere) await workflow.resume?.(platform, stopping);

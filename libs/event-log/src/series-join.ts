@@ -34,7 +34,9 @@ export async function joinSeries(
   const notices = await dataSource.transaction(async (manager): Promise<NoticeRow[]> => {
     const ids = (await manager.query<{ id: string }[]>(LOCK_STREAMS, [caseDigest, series])).map(({ id }) => id);
     if (ids.length === 0) return [];
-    const [latest, ...others] = await manager.query<{ series: string; stream_id: string | null }[]>(LOCK_RESULTS, [series]);
+    const [latest, ...others] = await manager.query<{ series: string; stream_id: string | null }[]>(LOCK_RESULTS, [
+      series,
+    ]);
     const kept = latest?.series ?? series.toSorted()[0];
     await manager.query('UPDATE streams SET series = $1 WHERE id = ANY($2::uuid[]) AND series <> $1', [kept, ids]);
     const retired = others.filter(({ stream_id }) => stream_id).map((row) => row.series);

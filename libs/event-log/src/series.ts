@@ -85,7 +85,8 @@ function twinsAmong(ofCase: readonly Sibling[], { workflow, names }: Candidate):
   const siblings = ofCase.filter((sibling) => sibling.workflow === workflow);
   const named = siblings.filter(({ identifiers }) => identifiers.length > 0);
   const own = new Set(names.identifiers.map(keyOf));
-  const fitting = own.size === 0 ? named.slice(0, 1) : named.filter((it) => it.identifiers.some((id) => own.has(keyOf(id))));
+  const fitting =
+    own.size === 0 ? named.slice(0, 1) : named.filter((it) => it.identifiers.some((id) => own.has(keyOf(id))));
   const nameless = siblings.filter(({ series }) => !named.some((it) => it.series === series));
   return [...new Set([...fitting, ...nameless].map(({ series }) => series))];
 }

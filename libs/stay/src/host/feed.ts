@@ -99,6 +99,8 @@ async function deliver(host: DeliberatingHost, delivery: Delivery, sentAt?: Date
     stream ??= await readStream(host, id);
   }
   const isForeign = (stay: StayState): boolean => !delivery.stream && !fits({ ...drafts[0]!, caseId }, stay.header);
-  const { id, state } = await recordIn(host, stream, (it) => (isForeign(it) ? [] : admit(it.record, drafts, Date.now())));
+  const { id, state } = await recordIn(host, stream, (it) =>
+    isForeign(it) ? [] : admit(it.record, drafts, Date.now()),
+  );
   return isForeign(state) ? undefined : id;
 }

@@ -25,7 +25,9 @@ export function knownAs(stream: Stream): KnownStay {
 /** The stays that have any of these aliases, oldest first. */
 export async function findStreams(host: DeliberatingHost, aliases: readonly string[]): Promise<Stream[]> {
   const named = await (await host.log()).presences.locate('stay', aliases);
-  const found = await Promise.all([...named].map(([id, sequence]) => host.deliberations.current<AnyStay>(id, sequence)));
+  const found = await Promise.all(
+    [...named].map(([id, sequence]) => host.deliberations.current<AnyStay>(id, sequence)),
+  );
   const streams = found.filter((stream) => stream !== undefined);
   const newest: Stream[] = [];
   for (const stream of streams) {

@@ -53,5 +53,5 @@ function freeId(draft: Draft, stays: readonly Candidate[]): string {
   if (separate !== undefined && separate !== separateCaseId(holder) && !holderOf(separate)) return separate;
   throw new InputError(
     'The message names another patient than earlier messages of this stay. If the two ids are being merged, send it again after the merge',
-);
+  );
 }

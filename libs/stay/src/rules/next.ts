@@ -35,7 +35,10 @@ function wait(state: StayState, { until, record: { fragments } }: Planned<'wait'
 }
 
 /** Critical values need no model, so they are recorded even where the experts fail. */
-function assess(state: StayState, { hour, record }: Planned<'assess'>): Effect<ExpertsRequest, Pick<ExpertsResult, 'risk'>> {
+function assess(
+  state: StayState,
+  { hour, record }: Planned<'assess'>,
+): Effect<ExpertsRequest, Pick<ExpertsResult, 'risk'>> {
   const { catalogue, bundle, assessing: settings } = state.pins;
   // A task is planned only for an hour that has a case.
   const stay = windowAt(state, hour, record).case!;

@@ -44,35 +44,55 @@ it("holds little of a monitor's days, and gives the risk of their file", async (
 });
 
 it('agrees with the file whatever comes late, twice, corrected or under a new admission time', async () => {
-  const property = fc.asyncProperty(fc.boolean(), fc.constantFrom(20, 60, 61), fc.nat(), async (isTimed, seconds, seed) => {
-    const random = seededRandom(seed);
-    const at = (tick, more = {}) => {
-      const hour = (tick * seconds) / 3600;
-      return { variable: 'heart_rate', ...(isTimed ? { time: isoAt(hour) } : { hour }), value: pulseAt(tick), ...more };
-    };
-    const ticks = minutes(Math.floor((4 * 3600) / seconds));
-    const isLate = ticks.map(() => random() < 0.03);
-    const anyTick = () => ticks[Math.floor(random() * ticks.length)];
-    const messages = [
-      { profile: { admittedAt: isoAt(0) } },
-      ...minutes(12).map((part) => ({
-        observations: ticks.filter((it) => !isLate[it] && Math.floor((12 * it) / ticks.length) === part).map((it) => at(it)),
-      })),
-      ...ticks.filter((it) => isLate[it]).map((it) => ({ observations: [at(it)] })),
-      ...[{}, { status: 'cancelled' }, { status: 'corrected', value: 190 }].map((more) => ({ observations: [at(anyTick(), more)] })),
-      { profile: { admittedAt: isoAt(random() < 0.5 ? 0 : -0.3) } },
-    ];
-    const stay = openStay(QUIET, { experts: fingerprint, continues: ({ size }) => size.fragments >= 9 });
-    await stay.trickle(...messages);
-    await expectAsFile(stay, nativeFile(messages));
-  });
+  const property = fc.asyncProperty(
+    fc.boolean(),
+    fc.constantFrom(20, 60, 61),
+    fc.nat(),
+    async (isTimed, seconds, seed) => {
+      const random = seededRandom(seed);
+      const at = (tick, more = {}) => {
+        const hour = (tick * seconds) / 3600;
+        return {
+          variable: 'heart_rate',
+          ...(isTimed ? { time: isoAt(hour) } : { hour }),
+          value: pulseAt(tick),
+          ...more,
+        };
+      };
+      const ticks = minutes(Math.floor((4 * 3600) / seconds));
+      const isLate = ticks.map(() => random() < 0.03);
+      const anyTick = () => ticks[Math.floor(random() * ticks.length)];
+      const messages = [
+        { profile: { admittedAt: isoAt(0) } },
+        ...minutes(12).map((part) => ({
+          observations: ticks
+            .filter((it) => !isLate[it] && Math.floor((12 * it) / ticks.length) === part)
+            .map((it) => at(it)),
+        })),
+        ...ticks.filter((it) => isLate[it]).map((it) => ({ observations: [at(it)] })),
+        ...[{}, { status: 'cancelled' }, { status: 'corrected', value: 190 }].map((more) => ({
+          observations: [at(anyTick(), more)],
+        })),
+        { profile: { admittedAt: isoAt(random() < 0.5 ? 0 : -0.3) } },
+      ];
+      const stay = openStay(QUIET, { experts: fingerprint, continues: ({ size }) => size.fragments >= 9 });
+      await stay.trickle(...messages);
+      await expectAsFile(stay, nativeFile(messages));
+    },
+  );
   await fc.assert(property, { numRuns: 6, seed: 1 });
 });
 
 it("packs an HL7 monitor's unverified values, and assesses them four times an hour", async () => {
   const sent = { visit: '17', ward: 'MICU', admitted: hl7At(0) };
   const result = (minute, status = 'R', value = pulseAt(minute)) =>
-    message('ORU^R01', minute / 60, sent, obr(minute / 60, { 3: `O${minute}` }), obx('8867-4^^LN', value, { 11: status }));
+    message(
+      'ORU^R01',
+      minute / 60,
+      sent,
+      obr(minute / 60, { 3: `O${minute}` }),
+      obx('8867-4^^LN', value, { 11: status }),
+    );
   const messages = [...minutes(180).map((minute) => result(minute)), result(62, 'F', 71)];
   const stay = openStay(QUIET, { experts: fingerprint, pace: 60_000 });
   await stay.trickle(...messages.slice(0, 60));
@@ -85,8 +105,17 @@ it("packs an HL7 monitor's unverified values, and assesses them four times an ho
 });
 
 it('cancels a packed value by its id', async () => {
-  const at = (minute, more = {}) => ({ variable: 'heart_rate', hour: minute / 60, value: 80, id: `${minute}`, ...more });
-  const messages = [{ observations: minutes(180).map((it) => at(it)) }, { observations: [at(59, { status: 'cancelled' })] }];
+  const at = (minute, more = {}) => ({
+    variable: 'heart_rate',
+    hour: minute / 60,
+    value: 80,
+    id: `${minute}`,
+    ...more,
+  });
+  const messages = [
+    { observations: minutes(180).map((it) => at(it)) },
+    { observations: [at(59, { status: 'cancelled' })] },
+  ];
   const stay = openStay(QUIET, { experts: fingerprint });
   await stay.trickle(...messages);
   expect((await expectAsFile(stay, nativeFile(messages)))[0].hour).toBeCloseTo(58 / 60);

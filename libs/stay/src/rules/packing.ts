@@ -103,7 +103,12 @@ export function packed(record: StayRecord, from: number, clock: number, { origin
     const sent = signs.flatMap((sign) => sign.sent);
     const last = sent.reduce((latest, it) => (it.hour > latest.hour ? it : latest));
     const read = signs.flatMap((sign) => sign.read);
-    return { hour: signs[0]!.hour, sent: encode(asSent(sent)), read: encode(asSent(read)), last: encode(asSent([last])) };
+    return {
+      hour: signs[0]!.hour,
+      sent: encode(asSent(sent)),
+      read: encode(asSent(read)),
+      last: encode(asSent([last])),
+    };
   });
   const gone = new Set(dense.flatMap(({ sent }) => asSent(sent)));
   return { ...record, batches: [entries.filter((it) => !gone.has(it))], packed: [...record.packed, ...hours] };

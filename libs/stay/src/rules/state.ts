@@ -80,7 +80,11 @@ export function evolve(state: StayState, event: StayEvent): StayState {
     case 'stay.continued':
       return { ...state, continuedIn: event.data.stayId };
     case 'stay.joined':
-      return { ...state, record: { ...record, joinedTo: event.data.caseId }, header: { ...state.header, state: 'cancelled' } };
+      return {
+        ...state,
+        record: { ...record, joinedTo: event.data.caseId },
+        header: { ...state.header, state: 'cancelled' },
+      };
     case 'stay.surveyed':
       return { ...done, ...surveyed(state, event.data), news: 0, isAsked: false };
     case 'stay.task.planned':
@@ -109,7 +113,11 @@ export function evolve(state: StayState, event: StayEvent): StayState {
   }
 }
 
-export function timelineOf({ course: { originMs }, record, pins }: Pick<StayState, 'course' | 'record' | 'pins'>): Timeline {
+export function timelineOf({
+  course: { originMs },
+  record,
+  pins,
+}: Pick<StayState, 'course' | 'record' | 'pins'>): Timeline {
   const origin = originMs === undefined ? undefined : ({ ms: originMs, local: record.isLocal || undefined } as const);
   return { origin, catalogue: pins.catalogue };
 }

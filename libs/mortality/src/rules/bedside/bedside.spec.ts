@@ -164,7 +164,12 @@ describe('reliability', () => {
     ['five hours, and a weight on admission', charted(only(50), { weight: [[0, 80]] }), 'limited', 'short'],
     ['a child', charted(well, {}, { age: 9 }), 'limited', 'child'],
     ['unread hours', clinicalStay('day5'), 'limited', 'unread'],
-    ['a window past the last hour checked', { ...well, fromHour: 120, atHour: 168, observations: shifted }, 'limited', 'late'],
+    [
+      'a window past the last hour checked',
+      { ...well, fromHour: 120, atHour: 168, observations: shifted },
+      'limited',
+      'late',
+    ],
     ['a silent day', { ...well, atHour: 72 }, 'limited', 'silent'],
     ['no laboratory', charted(well, { lactate: [], creatinine: [], platelets: [] }), 'limited', 'missing'],
   ])('of %s', (_, stay, reliability, kind) => {

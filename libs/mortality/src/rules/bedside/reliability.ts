@@ -107,7 +107,8 @@ function missingVariables(context: Context): string | undefined {
 
 /** How far the window that ends at this hour of the stay was validated. */
 export function validationAt(hour: number, { windowHours }: Catalogue): string {
-  if (hour <= windowHours) return `The models were validated from hour ${FIRST_CHECKED_HOUR} to hour ${windowHours} of a stay.`;
+  if (hour <= windowHours)
+    return `The models were validated from hour ${FIRST_CHECKED_HOUR} to hour ${windowHours} of a stay.`;
   const checked = hour <= LAST_CHECKED_HOUR ? 'Later windows, such as this one,' : 'Later windows';
   const beyond = hour <= LAST_CHECKED_HOUR ? '' : ' This one lies beyond that.';
   return `The models learnt from the first ${windowHours} hours of stays. ${checked} were checked up to hour ${LAST_CHECKED_HOUR}, with the shipped bundle and on small samples.${beyond}`;

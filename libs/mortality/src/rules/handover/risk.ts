@@ -1,5 +1,6 @@
 import { observedNear } from '#experts/pure';
 import { bandAt } from '../bands';
+import { validationAt } from '../bedside/reliability';
 import type { CardEntry, Outcome } from '../events';
 import { rounded } from '../numbers';
 import { isInsufficient, type Assessed } from '../state';
@@ -66,7 +67,11 @@ export function riskNotes(state: Assessed, outcome: Outcome): string[] {
   // Beyond the last hour that was checked, this stands among the doubts instead.
   const isChecked = fromHour && !state.evidence.bedside.doubts.some(({ kind }) => kind === 'late');
   const validation = isChecked ? [validationAt(atHour, state.pinned.catalogue)] : [];
-  return [...validation, [`From ${windowText(state)}.`, observed].filter(Boolean).join(' '), sourceText(state, outcome)];
+  return [
+    ...validation,
+    [`From ${windowText(state)}.`, observed].filter(Boolean).join(' '),
+    sourceText(state, outcome),
+  ];
 }
 
 export interface Driver {
