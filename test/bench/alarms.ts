@@ -1,11 +1,12 @@
 // Replays stays through the live rules and the shipped bundle, and counts their alarms:
-// node dist/test/bench/alarms.js STAYS LABELS [EVERY]. EVERY takes each so-manieth stay. No panel sits.
+// node dist/test/bench/alarms.js STAYS LABELS [EVERY]. With EVERY, it takes one stay in so many. No panel sits.
 import { caseToFragments, readCases, readLabels, type ClinicalCase } from '#ehr';
 import { mapConcurrently, type EffectContext } from '#engine';
 import type { ExpertsResult } from '#experts/pure';
 import { pinBundle, port } from '#mortality/host/experts';
 import { openStay, type Ward } from '#test/live-stay';
 import { openTestPlatform } from '#test/platform';
+import { raisedBy } from '../../libs/stay/src/rules/course';
 
 const LAST_HOURS = 24;
 const AT_ONCE = 32;
@@ -22,16 +23,10 @@ async function replay(whole: ClinicalCase, ward: Ward) {
   for (const { body } of caseToFragments(whole)) {
     const before = stay.state().course;
     await stay.trickle(body);
-    const { alarms, present } = stay.state().course;
-    // An alarm that has gone off stays listed until it can count as new again.
-    const isNew = ({ name }: { name: string }) =>
-      name.startsWith('critical/') &&
-      !before.alarms.some(
-        (it) =>
-          it.name === name &&
-          (it.offAt === undefined || present!.hour - it.offAt < stay.state().pins.settings.rearmHours),
-      );
-    if (alarms.some(isNew)) count(events, 'new now alarms');
+    const { course, pins } = stay.state();
+    const { present } = course;
+    const raised = present ? raisedBy(present, before, pins.settings) : [];
+    if (raised.some((name) => name.startsWith('critical/'))) count(events, 'new now alarms');
     if (present?.bedside?.urgency === 'now' && before.present?.bedside?.urgency !== 'now')
       count(events, 'the row turns to now');
   }

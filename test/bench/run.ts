@@ -14,7 +14,19 @@ import { latency, replicas, slots } from './model-bound';
 import { openStays } from './open-stays';
 import { scale } from './scale';
 
-const ROWS: Record<string, Row> = { embedded, attributions, cards, slots, engines, latency, replicas, mllp, scale, stay: longStay, ward: openStays };
+const ROWS: Record<string, Row> = {
+  embedded,
+  attributions,
+  cards,
+  slots,
+  engines,
+  latency,
+  replicas,
+  mllp,
+  scale,
+  stay: longStay,
+  ward: openStays,
+};
 const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions', 'cards'];
 
 const { values, positionals } = parseArgs({
