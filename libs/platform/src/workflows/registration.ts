@@ -30,7 +30,6 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
    * `InputError` where it cannot.
    */
   readMessage?(body: Uint8Array, host: DeliberatingHost, intake?: Intake<Input>): Promise<Input[]>;
-  readMessage?(body: Uint8Array, host: DeliberatingHost, message?: { readonly sentAt?: Date }): Promise<Input[]>;
   /** Takes up what an earlier release left. A service that runs its stages calls it once, beside its other work. */
   resume?(host: DeliberatingHost, stopping: AbortSignal): Promise<void>;
   /** Reads files that were sent together, as the command line reads them. One's fault does not stop the others. */
