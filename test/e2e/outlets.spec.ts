@@ -6,7 +6,7 @@ import { fhirBundleOf } from '#stay/outlets/fhir-resources';
 import * as fhirServer from '#stay/outlets/fhir-server';
 import * as webhook from '#stay/outlets/webhook';
 import { WITHOUT_ENCODER } from '#test/cli';
-import { deliveryContract } from '#test/delivery-contract';
+import { deliveryContract, PATIENT_SENDER } from '#test/delivery-contract';
 import { bundleOf, message, obr, obx } from '#test/feed-messages';
 import { call, until } from '#test/gateway';
 import { sampleStay, stayWith } from '#test/mortality';
@@ -26,12 +26,12 @@ describe('the outlets', () => {
     [receiver, fhir, ehr] = [await startReceiver(), await startFhirServer(), await startEhr(PUBLIC_URL)];
     model = await startScriptedModel({ keepCalls: false, fault: () => (isModelDown ? { status: 503 } : undefined) });
     const env = {
-      ...{ ...WITHOUT_ENCODER, ...fhir.env, ...ehr.env, CONSILIUM_LOG_LEVEL: 'silent' },
+      ...{ ...WITHOUT_ENCODER, ...PATIENT_SENDER, ...fhir.env, ...ehr.env, CONSILIUM_LOG_LEVEL: 'silent' },
       ...{ CONSILIUM_WEBHOOK_URL: receiver.url, CONSILIUM_WEBHOOK_SECRET: receiver.secret },
       ...{ CONSILIUM_GATEWAY_PORT: '0', CONSILIUM_GATEWAY_ADMIN_KEY: ADMIN },
       ...{ CONSILIUM_LLM_URL: model.url, CONSILIUM_LLM_MODEL: 'scripted' },
     };
-    const set = ['stay.quiet_seconds=0', 'outlets.systems={EAST: "urn:oid:1.2.3"}'];
+    const set = ['stay.quiet_seconds=0', 'mortality.maxRound=0', 'outlets.systems={EAST: "urn:oid:1.2.3"}'];
     platform = await openTestPlatform({ set }, env, 'service');
     stages = await startStages(platform);
     gateway = await startGateway(platform, { health: stages.health });

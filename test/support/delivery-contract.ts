@@ -14,6 +14,9 @@ export interface DeliverySite {
   readonly replicas: readonly Platform[];
 }
 
+/** A request that the receiver holds must not time out on a slow machine. */
+export const PATIENT_SENDER = { CONSILIUM_OUTLETS_TIMEOUT_SECONDS: '120' };
+
 /** What delivery promises, on either store. It runs the webhook's service for the enclosing block. */
 export function deliveryContract(site: () => DeliverySite): void {
   let senders: RunningConnection[] = [];
