@@ -36,7 +36,6 @@ describe('the outcomes page', () => {
     expect(await page.locator('b').count()).toBe(0);
     for (const width of [1280, 360]) {
       await page.setViewportSize({ width, height: 900 });
-      if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}-${width}.png`, fullPage: true });
       expect(await accessibilityFaults(page)).toEqual([]);
       expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(width);
     }

@@ -156,8 +156,8 @@ function cohortSection({ cases, deaths, meanRisk, counts }: RecordedEvaluation):
   const risk = (value: number): string => (Number.isFinite(value) ? `, at a mean risk of ${percent(value)}` : '');
   const lines: [string, number][] = [
     [`Stays scored${risk(meanRisk)}`, cases],
-    ['  who died in hospital', deaths],
-    ['  whose result had insufficient data', counts.insufficient],
+    ['Of those, deaths in hospital', deaths],
+    ['Of those, results with insufficient data', counts.insufficient],
     [`Stays with no outcome yet${risk(counts.pendingMeanRisk)}`, counts.pending],
     [`Stays with an outcome, and no result in time by hour ${WINDOW_HOURS}`, counts.withoutHeadline],
     ['Stays whose every deliberation failed', counts.failed],

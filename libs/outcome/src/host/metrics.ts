@@ -9,8 +9,8 @@ const RECENT_DAYS = 90;
 /** Longer than it takes any stay to get from its first result to that of hour 48. */
 const MARGIN_DAYS = 30;
 const DAY_MS = 86_400_000;
-/** The log is read again after a hundred times as long as the last reading took, and at most this often. */
-const REST_FACTOR = 100;
+/** The log is read again after twenty times as long as the last reading took, and at most this often. */
+const REST_FACTOR = 20;
 const LEAST_REST_MS = 10_000;
 
 interface Tally {
@@ -62,8 +62,11 @@ export class OutcomeMetrics extends Instruments {
     );
   }
 
-  readonly count = ({ state }: Committed): void =>
+  readonly count = ({ state }: Committed): void => {
     this.reports({ basis: (state as OutcomeState).reports.at(-1)!.basis });
+    // A site's first outcome shows at once.
+    if (this.tallies.length === 0) this.staleAt = 0;
+  };
 
   private async read(): Promise<Tally[]> {
     const startedAt = performance.now();

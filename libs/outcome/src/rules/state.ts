@@ -55,7 +55,9 @@ export const start = ({ caseId, first }: OutcomeInput): OutcomeState =>
 /** False for a repeat, and for what its sender wrote before something that has arrived already. */
 export function isNews({ reports, outcome }: OutcomeState, { basis, died, at, issued }: Statement): boolean {
   const last = lastOf(reports, basis);
-  if ((issued ?? Infinity) < (last?.issued ?? 0)) return false;
+  // What a person states by the route or a file is written as it arrives.
+  const lastIssued = last?.issued ?? (basis === 'stated' ? last?.receivedAt : undefined);
+  if ((issued ?? Infinity) < (lastIssued ?? 0)) return false;
   // A feed that repeats itself must not undo a person's correction.
   const known = basis === 'stated' ? outcome : last;
   return died !== known?.died || (at !== undefined && at !== known?.at);

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { plural } from '#ehr/pure';
 import { EFFECT_RECORDED, UsageError, type EffectRecord } from '#engine';
 import {
   LEAST_SLOPE,
@@ -60,7 +59,7 @@ export async function recalibrate(
   const split = await Split.read(bundle.folder);
   const seen = cohort.filter((stay) => split.partOf(stay) === 'experts').length;
   if (seen > 0)
-    notice(`warning: the experts were trained on ${plural(seen, 'stay')} of these, which makes the slope too steep`);
+    notice(`warning: the experts were trained on ${seen} of these stays, which makes the slope too steep`);
 
   const settings = host.options<MortalityOptions>('mortality');
   const examples = await mapHeadlines(host, cohort, options, async (view, { patient, outcome: { died } }) => ({
