@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readLabels } from '#ehr';
+import { readCases, readLabels } from '#ehr';
 import { auroc, mean } from '#evaluation/pure';
 import { startGateway } from '#gateway';
 import { outcomesFromLabels } from '#outcome/host/from-labels';
@@ -17,6 +17,8 @@ import { bundleOf, hl7At, isoAt, message, pulse, segment } from '#test/feed-mess
 import { call } from '#test/gateway';
 import { openTestPlatform } from '#test/platform';
 import { syntheticCohort } from '#test/synthetic-cohort';
+import { gatewayDestination } from '../../apps/cli/src/submit/gateway-destination';
+import { sendCases } from '../../apps/cli/src/submit/send-cases';
 
 let platform: Platform;
 let stages: Awaited<ReturnType<typeof startStages>>;
@@ -105,6 +107,12 @@ it('scores what was served, once a stay, and shows what it left out', async () =
   expect(metrics).not.toContain('workflow="outcome"');
 });
 
+it('reads the same from results that have no card, as those of the first release', async () => {
+  const before = await readRecorded(platform);
+  await (await platform.log()).dataSource.query(`UPDATE streams SET card = NULL WHERE workflow = 'mortality'`);
+  expect(await readRecorded(platform)).toEqual(before);
+});
+
 it('gives training and recalibration the same stays, each as its headline result saw it', async () => {
   const [notices, read] = [[], []];
   const options = {
@@ -191,6 +199,14 @@ it('takes the outcome of a whole case, and scores it only where it outlasted its
   await serve([...hl7Stay('short', [1, 9]), adt('A03', 10, 'short', { 36: '20' })].join(''));
   expect(await stayOf('long')).toMatchObject({ outcome: { died: true }, headline: { hour: 47 } });
   expect(await stayOf('short')).toMatchObject({ outcome: { died: true }, headline: undefined });
+});
+
+it('gets the outcome of a file that `submit` sends', async () => {
+  const file = join(scratchFolder(), 'stay.hl7');
+  writeFileSync(file, [...hl7Stay('sent', [1, 47]), adt('A03', 60, 'sent', { 36: '50' })].join(''));
+  const destination = gatewayDestination({ ...platform.settings, gateway: { ...platform.settings.gateway, url: gateway.url } });
+  await sendCases(readCases([file]), destination, { wait: true }, { add: async () => undefined } as never);
+  expect(await stayOf('sent')).toMatchObject({ outcome: { died: false, at: Date.parse(isoAt(60)) }, headline: {} });
 });
 
 it('records no outcome of a case that its sender may not send', async () => {
