@@ -204,7 +204,10 @@ it('takes the outcome of a whole case, and scores it only where it outlasted its
 it('gets the outcome of a file that `submit` sends', async () => {
   const file = join(scratchFolder(), 'stay.hl7');
   writeFileSync(file, [...hl7Stay('sent', [1, 47]), adt('A03', 60, 'sent', { 36: '50' })].join(''));
-  const destination = gatewayDestination({ ...platform.settings, gateway: { ...platform.settings.gateway, url: gateway.url } });
+  const destination = gatewayDestination({
+    ...platform.settings,
+    gateway: { ...platform.settings.gateway, url: gateway.url },
+  });
   await sendCases(readCases([file]), destination, { wait: true }, { add: async () => undefined } as never);
   expect(await stayOf('sent')).toMatchObject({ outcome: { died: false, at: Date.parse(isoAt(60)) }, headline: {} });
 });

@@ -18,7 +18,11 @@ it.each([
     false,
   ],
   ['a discharge alive, whatever death is indicated later', [disposition(false), indicator(true)], false],
-  ['a correction, though the topic brings the first word again', [stated(true, 0), stated(false), stated(true, 0)], false],
+  [
+    'a correction, though the topic brings the first word again',
+    [stated(true, 0), stated(false), stated(true, 0)],
+    false,
+  ],
   ['a death indicated alone', [indicator(true)], true],
   ['the newer of two messages that came out of order', [disposition(false, 2), disposition(true, 1)], false],
   ['nothing after a cancelled discharge', [disposition(true), disposition()], undefined],

@@ -58,8 +58,7 @@ export async function recalibrate(
   requireEnoughToRecalibrate(cohort.map(({ outcome }) => outcome.died));
   const split = await Split.read(bundle.folder);
   const seen = cohort.filter((stay) => split.partOf(stay) === 'experts').length;
-  if (seen > 0)
-    notice(`warning: the experts were trained on ${seen} of these stays, which makes the slope too steep`);
+  if (seen > 0) notice(`warning: the experts were trained on ${seen} of these stays, which makes the slope too steep`);
 
   const settings = host.options<MortalityOptions>('mortality');
   const examples = await mapHeadlines(host, cohort, options, async (view, { patient, outcome: { died } }) => ({
