@@ -37,8 +37,9 @@ class Pai(nn.Module):
 
 
 def carried_forward(values: Tensor, mask: Tensor) -> Tensor:
-    """Each column's latest measured value. Before its first that is step 0, which is then unmeasured, and so 0."""
+    """Each column's latest measured value, and 0 before its first."""
     measured_so_far = mask.cumsum(1)
+    # A measurement's step is the number of steps at which fewer had been made.
     latest = (measured_so_far[:, None] < measured_so_far[:, :, None]).sum(2)
     return values.gather(1, latest)
 
@@ -79,7 +80,8 @@ class Part:
 @torch.no_grad()
 def predict(network: nn.Module, inputs: list[Tensor]) -> Tensor:
     network.eval()
-    return torch.cat([network(*batch) for batch in zip(*(tensor.split(BATCH) for tensor in inputs), strict=True)])
+    batches = zip(*(torch.split(tensor, BATCH) for tensor in inputs), strict=True)
+    return torch.cat([network(*batch) for batch in batches])
 
 
 def fit(
@@ -94,7 +96,7 @@ def fit(
     best_score, best_epoch, best_state = -1.0, 0, network.state_dict()
     for epoch in range(1, EPOCHS + 1):
         network.train()
-        for batch in torch.randperm(len(training.died)).split(BATCH):
+        for batch in torch.split(torch.randperm(len(training.died)), BATCH):
             logits = network(*(tensor[batch] for tensor in training.inputs))
             optimiser.zero_grad()
             binary_cross_entropy_with_logits(logits, training.died[batch]).backward()  # type: ignore[no-untyped-call]
@@ -119,7 +121,8 @@ def fit_baseline(folder: Path) -> None:
     *inputs, died = (torch.tensor(np.array(read_tensor(folder, job, name))) for name in [*names, "died"])
     held_from, test_from = job["training"], job["training"] + job["validation"]
     training, validation = (
-        Part([tensor[rows] for tensor in inputs], died[rows]) for rows in (slice(held_from), slice(held_from, test_from))
+        Part([tensor[rows] for tensor in inputs], died[rows])
+        for rows in (slice(held_from), slice(held_from, test_from))
     )
     network: nn.Module
     if is_pai:
