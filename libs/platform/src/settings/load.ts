@@ -28,6 +28,8 @@ export interface Assignment {
 /** Short names for `--set`. */
 const ALIASES = new Map([['model', 'llm.model']]);
 
+const wholeShapes = new WeakMap<WorkflowRegistry, Shape>();
+
 /** Flags win over the environment, which wins over the file. */
 export function readSettings(
   workflows: WorkflowRegistry,
@@ -167,6 +169,12 @@ function declaredSections(workflows: WorkflowRegistry): SettingsSection[] {
 
 /** Every setting, as a JSON Schema. */
 export function wholeShape(workflows: WorkflowRegistry): Shape {
+  const shape = wholeShapes.get(workflows) ?? joinShapes(workflows);
+  wholeShapes.set(workflows, shape);
+  return shape;
+}
+
+function joinShapes(workflows: WorkflowRegistry): Shape {
   const platform = shapeOf(platformSettingsSchema);
   const sections = [...declaredSections(workflows), ...optionSections(workflows)];
   const shapes = Object.fromEntries(sections.map(({ name, schema }) => [name, shapeOf(schema)]));
