@@ -6,7 +6,12 @@ import { settingsOf } from './settings';
 
 const read = (path) => readFileSync(packageFile(path), 'utf8');
 const anchorsOf = (text) =>
-  [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 
 describe('the manual', () => {
   it('has the pages that `npm run reference` would write', async () => {

@@ -13,7 +13,11 @@ function rolesOf({ security: [needed] }: Operation): string {
 export function routesPage(): string {
   const paths = openApiDocument().paths as Record<string, Record<string, Operation>>;
   const rows = Object.entries(paths).flatMap(([path, operations]) =>
-    Object.entries(operations).map(([method, it]) => [code(`${method.toUpperCase()} ${path}`), rolesOf(it), it.summary]),
+    Object.entries(operations).map(([method, it]) => [
+      code(`${method.toUpperCase()} ${path}`),
+      rolesOf(it),
+      it.summary,
+    ]),
   );
   return [
     '# Routes',

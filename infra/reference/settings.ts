@@ -34,6 +34,8 @@ export function settingsPage(): string {
     const title = setting.path.length > 1 ? code(setting.path[0] as string) : 'General';
     sections.set(title, [...(sections.get(title) ?? []), setting]);
   }
-  const tables = [...sections].map(([title, own]) => `## ${title}\n\n${table(['key', 'default', 'meaning'], own.map(rowOf))}`);
+  const tables = [...sections].map(
+    ([title, own]) => `## ${title}\n\n${table(['key', 'default', 'meaning'], own.map(rowOf))}`,
+  );
   return ['# Settings', '[Configuration](../configuration.md) says how to write them.', ...tables].join('\n\n');
 }

@@ -18,8 +18,8 @@ const names = (defaults: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string().min(1)).min(2).default(defaults.split(', '));
 
 export const labelOptionsSchema = z.strictObject({
-  specialties: names(SPECIALTIES),
-  subspecialties: names(SUBSPECIALTIES),
+  specialties: names(SPECIALTIES).describe('What a question may be labelled with.'),
+  subspecialties: names(SUBSPECIALTIES).describe('The same, within neurology.'),
 });
 export type LabelOptions = z.infer<typeof labelOptionsSchema>;
 

@@ -5,32 +5,64 @@ export const MODES = ['base', 'rag', 'agents'] as const;
 export type Mode = (typeof MODES)[number];
 
 export const optionsSchema = z.strictObject({
-  mode: z.enum(MODES).default('agents'),
-  corpora: corporaSchema,
-  passagesPerQuery: z.int().min(1).max(200).default(5),
-  /** How many of the passages found are read. 0 means all. */
-  maxPassages: z.int().min(0).default(12),
-  /** Above this, or above what the model's context holds, passages are condensed into notes. */
-  evidenceTokens: z.int().min(200).default(24_000),
-  maxQueries: z.int().min(1).max(20).default(5),
-  /** How often the validator may send a question back. With 0 its answer simply overrides. */
-  maxRevisions: z.int().min(0).max(10).default(2),
+  mode: z.enum(MODES).default('agents').describe('`base`, `rag` or `agents`.'),
+  corpora: corporaSchema.describe('Those to search. Empty means all.'),
+  passagesPerQuery: z.int().min(1).max(200).default(5).describe('The paper has 60.'),
+  maxPassages: z
+    .int()
+    .min(0)
+    .default(12)
+    .describe("How many of the passages found are read, each query's best first. 0 means all."),
+  evidenceTokens: z
+    .int()
+    .min(200)
+    .default(24_000)
+    .describe("Above this, or above what the model's context holds, passages are condensed into notes."),
+  maxQueries: z.int().min(1).max(20).default(5).describe('Queries that an agent may write at a time.'),
+  maxRevisions: z
+    .int()
+    .min(0)
+    .max(10)
+    .default(2)
+    .describe('How often the validator may send a question back. With 0 its answer simply overrides.'),
 
-  optionQueries: z.boolean().default(true),
-  sufficiencyCheck: z.boolean().default(true),
-  /** How often the sufficiency check may search again, for one question. */
-  maxExtraSearches: z.int().min(0).max(10).default(1),
-  quotations: z.boolean().default(true),
-  blindValidator: z.boolean().default(true),
-  validatorModel: z.string().min(1).optional(),
-  shortPath: z.boolean().default(true),
-  unexplainedFindings: z.boolean().default(true),
-  compareWithBase: z.boolean().default(false),
+  optionQueries: z.boolean().default(true).describe('One more search for each option.'),
+  sufficiencyCheck: z
+    .boolean()
+    .default(true)
+    .describe('Asks whether the passages settle the question, and else searches again or says that they do not.'),
+  maxExtraSearches: z
+    .int()
+    .min(0)
+    .max(10)
+    .default(1)
+    .describe('How often the sufficiency check may search again, for one question.'),
+  quotations: z
+    .boolean()
+    .default(true)
+    .describe('A quote for or against each option, matched word for word against the passages.'),
+  blindValidator: z.boolean().default(true).describe('The validator sees the answer, and not the reasoning.'),
+  validatorModel: z.string().min(1).optional().describe('Another model at the same endpoint.'),
+  shortPath: z
+    .boolean()
+    .default(true)
+    .describe('A simple question gets one search and no interpreter, unless the validator objects.'),
+  unexplainedFindings: z
+    .boolean()
+    .default(true)
+    .describe('The synthesis lists findings that its option leaves unexplained.'),
+  compareWithBase: z
+    .boolean()
+    .default(false)
+    .describe('Starts from the `base` answer, and departs from it only on evidence.'),
 
-  temperature: z.number().min(0).max(2).optional(),
-  topP: z.number().gt(0).max(1).optional(),
-  /** Bounds each free-text field of an answer, for small models that do not stop by themselves. */
-  maxCharacters: z.int().min(20).optional(),
+  temperature: z.number().min(0).max(2).optional().describe('The `llm` setting of this name wins.'),
+  topP: z.number().gt(0).max(1).optional().describe('The `llm` setting of this name wins.'),
+  maxCharacters: z
+    .int()
+    .min(20)
+    .optional()
+    .describe('Bounds each free-text field of an answer, for small models that do not stop by themselves.'),
 });
 
 export type BoardOptions = z.infer<typeof optionsSchema>;

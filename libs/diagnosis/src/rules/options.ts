@@ -3,9 +3,11 @@ import { withoutUndefined } from '#engine';
 import { tuningSchema, variantSchema, type Variant } from './variant';
 
 export const optionsSchema = tuningSchema.extend({
-  /** A shipped name, or the keys of a variant's file. The other options go on top of it. */
-  variant: z.union([z.string(), variantSchema]).default('medxagent'),
-  graph: z.string().optional(),
+  variant: z
+    .union([z.string(), variantSchema])
+    .default('medxagent')
+    .describe("A shipped name, or the keys of a variant's file. The other options go on top of it."),
+  graph: z.string().optional().describe('The knowledge graph to use, by its name.'),
 });
 
 export type DiagnosisOptions = z.infer<typeof optionsSchema>;

@@ -27,38 +27,67 @@ const agentModelSchema = z.preprocess(
 
 /** What a variant may set, and what the settings may set on top of any variant. */
 export const tuningSchema = z.strictObject({
-  maxRounds: z.int().min(1).max(MAX_ROUNDS).optional(),
-  highConfidenceThreshold: z.number().min(0).optional(),
-  passTurnInfo: flag,
-  askDemographicsFirst: flag,
-  passReasoningToDiff: flag,
-  passAskedQuestions: flag,
-  passSummaryToDoctor: flag,
-  reasoningFirst: flag,
-  skipDiagnosisUntil: z.int().min(0).optional(),
-  diffStartRound: round,
-  summaryType: z.enum(['default', 'paragraph', 'structured']).optional(),
-  useParagraphSummary: flag,
-  useSpecialistEnsemble: flag,
-  specialistStartRound: round,
-  useKnowledgeGraph: flag,
-  kgStartRound: round,
-  useEvidenceGap: flag,
-  egStartRound: round,
-  useEarlyEvidenceGap: flag,
-  earlyEgStartRound: round,
-  useDialogForKb: flag,
-  useDialogForMerge: flag,
-  useDialogForEvidenceGap: flag,
-  unstructuredMode: flag,
-  agentModels: z.preprocess(respelled(snakeCase), z.partialRecord(z.enum(ROLES), agentModelSchema)).optional(),
+  maxRounds: z
+    .int()
+    .min(1)
+    .max(MAX_ROUNDS)
+    .optional()
+    .describe("Turns. Like every key of this section, it overrides the variant's. Default: 20."),
+  highConfidenceThreshold: z
+    .number()
+    .min(0)
+    .optional()
+    .describe('The confidence at which the dialogue stops. Above 100, it never does. Default: 90.'),
+  passTurnInfo: flag.describe('Tells the questioner which turn it is.'),
+  askDemographicsFirst: flag.describe("Opens with the patient's age and sex."),
+  passReasoningToDiff: flag.describe("Differential questioners see the diagnoser's reasons. Default: true."),
+  passAskedQuestions: flag.describe('Questioners see a list of past questions.'),
+  passSummaryToDoctor: flag.describe('Questioners see the summary.'),
+  reasoningFirst: flag.describe('Diagnosers write each reason before its disease.'),
+  skipDiagnosisUntil: z.int().min(0).optional().describe('No diagnosis is made before this turn.'),
+  diffStartRound: round.describe("The first differential question. Default: never, 2 or 10, by the variant's type."),
+  summaryType: z
+    .enum(['default', 'paragraph', 'structured'])
+    .optional()
+    .describe('`default` (a paragraph) or `structured`, for `differential_diagnosis`.'),
+  useParagraphSummary: flag.describe('The ensemble and the graph and gap agents read the paragraph.'),
+  useSpecialistEnsemble: flag.describe('Specialists diagnose side by side.'),
+  specialistStartRound: round.describe(
+    'Default: 5. In `super_agent_specialist_kb`, this and the next two starts are `diffStartRound` − 1.',
+  ),
+  useKnowledgeGraph: flag.describe('The graph proposes diseases.'),
+  kgStartRound: round.describe('Default: 10.'),
+  useEvidenceGap: flag.describe('Lists what is missing for each disease of the differential.'),
+  egStartRound: round.describe('Default: 10.'),
+  useEarlyEvidenceGap: flag.describe('Lists general gaps early on.'),
+  earlyEgStartRound: round.describe('The first question that they guide. Default: 3.'),
+  useDialogForKb: flag.describe('The graph agent reads the dialogue, and no summary.'),
+  useDialogForMerge: flag.describe('The same for the merging agent.'),
+  useDialogForEvidenceGap: flag.describe('The same for the gap agent.'),
+  unstructuredMode: flag.describe('As `--unstructured`.'),
+  agentModels: z
+    .preprocess(respelled(snakeCase), z.partialRecord(z.enum(ROLES), agentModelSchema))
+    .optional()
+    .describe('For each agent: `provider`, `model`, `temperature`, `max_tokens` and `endpoint`.'),
   // Consilium's own keys.
-  confidentRounds: round,
-  stopWhenSettled: z.int().min(0).optional(),
-  stopAfterUnknown: z.int().min(0).optional(),
-  maxConsultations: z.int().min(0).optional(),
-  maxReasoningLength: z.int().min(10).max(1500).optional(),
-  maxGraphCandidates: z.int().min(1).max(10_000).optional(),
+  confidentRounds: round.describe(
+    'Differentials in a row that must pass the threshold with the same leader. Default: 1.',
+  ),
+  stopWhenSettled: z.int().min(0).optional().describe('Stop after this many answers that left the leader unchanged.'),
+  stopAfterUnknown: z.int().min(0).optional().describe('Stop after this many unknown answers in a row.'),
+  maxConsultations: z.int().min(0).optional().describe('How often `lean` may call specialists. Default: 3.'),
+  maxReasoningLength: z
+    .int()
+    .min(10)
+    .max(1500)
+    .optional()
+    .describe('Characters of each reason, where the server enforces schemas. Default: 400.'),
+  maxGraphCandidates: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .optional()
+    .describe('Default: 10,000, or as many as fit `llm.contextTokens`.'),
 });
 
 const caseRange = z.union([z.string(), z.int().min(0)]).optional();

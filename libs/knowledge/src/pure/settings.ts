@@ -42,27 +42,41 @@ export type EncoderSetting = z.infer<typeof encoderSettingSchema>;
 
 export const knowledgeSettingsSchema = z
   .strictObject({
-    method: z.enum(SEARCH_METHODS).default('hybrid'),
-    encoder: encoderSettingSchema.default('minilm'),
-    reportEncoder: encoderSettingSchema.default('minilm'),
-    reranker: z.string().min(1).default('none'),
-    rerankDepth: z.int().min(1).max(200).default(20),
-    chunkTokens: z.int().min(16).max(8192).default(224),
-    chunkOverlap: z.int().min(0).default(32),
-    modelsDir: z.string().min(1).optional(),
-    hubUrl: z.url().optional(),
-    offline: z.boolean().default(false),
-    threads: z.int().min(1).default(1),
-    indexers: z.int().min(1).optional(),
+    method: z.enum(SEARCH_METHODS).default('hybrid').describe('`hybrid`, `bm25` or `dense`.'),
+    encoder: encoderSettingSchema
+      .default('minilm')
+      .describe("For passages: `none`, a known encoder's name, a Hugging Face id, a folder, or the details in full."),
+    reportEncoder: encoderSettingSchema.default('minilm').describe("The same, for the panel's report."),
+    reranker: z.string().min(1).default('none').describe('A cross-encoder that orders the passages again.'),
+    rerankDepth: z
+      .int()
+      .min(1)
+      .max(200)
+      .default(20)
+      .describe('Passages that are reranked, or all that are asked for if more.'),
+    chunkTokens: z.int().min(16).max(8192).default(224).describe("A passage's length, for files added from now on."),
+    chunkOverlap: z.int().min(0).default(32).describe('Tokens that neighbouring passages share.'),
+    modelsDir: z.string().min(1).optional().describe('Default: `consilium/models` in `XDG_CACHE_HOME` or `~/.cache`.'),
+    hubUrl: z.url().optional().describe('Default: `HF_ENDPOINT`, or Hugging Face.'),
+    offline: z.boolean().default(false).describe('Never download. `HF_HUB_OFFLINE` does the same.'),
+    threads: z.int().min(1).default(1).describe('Of each ONNX process.'),
+    indexers: z
+      .int()
+      .min(1)
+      .optional()
+      .describe("Processes that compute a corpus's vectors. Default: the cores, up to 4."),
     elasticsearch: z
       .strictObject({
-        url: z.url({ protocol: /^https?$/ }).optional(),
-        apiKey: z.string().min(1).optional(),
-        username: z.string().min(1).optional(),
-        password: z.string().min(1).optional(),
-        caFile: z.string().min(1).optional(),
-        indexPrefix: corpusNameSchema.default('consilium'),
-        knn: z.boolean().default(true),
+        url: z
+          .url({ protocol: /^https?$/ })
+          .optional()
+          .describe('Turns Elasticsearch on. Also `CONSILIUM_ELASTICSEARCH_URL`.'),
+        apiKey: z.string().min(1).optional().describe('In place of a user and a password.'),
+        username: z.string().min(1).optional().describe('For basic authentication.'),
+        password: z.string().min(1).optional().describe("That user's."),
+        caFile: z.string().min(1).optional().describe('A PEM file of the authority to trust.'),
+        indexPrefix: corpusNameSchema.default('consilium').describe("Starts every index's name."),
+        knn: z.boolean().default(true).describe('Whether new indices get a vector field.'),
       })
       .prefault({}),
   })

@@ -37,38 +37,75 @@ const rulesSchema = z.strictObject({
 
 export const optionsSchema = z
   .strictObject({
-    method: z.enum(['panel', 'zero-shot', 'few-shot']).default('panel'),
-    convene: z.enum(['always', 'uncertain', 'never']).default('always'),
-    clearlyLow: share.default(0.05),
+    method: z
+      .enum(['panel', 'zero-shot', 'few-shot'])
+      .default('panel')
+      .describe('`panel`, or the baselines `zero-shot` and `few-shot`.'),
+    convene: z
+      .enum(['always', 'uncertain', 'never'])
+      .default('always')
+      .describe(
+        "`uncertain` seats the panel only where the experts' bands differ or their risk reaches `clearlyLow`. `never` gives the experts alone.",
+      ),
+    clearlyLow: share.default(0.05).describe('The risk below which the panel may be passed over.'),
 
-    /** Empty means all of the bundle's. Seats take them in order, and start again at the first. */
-    experts: listOf(z.string()).default([]),
-    /** Empty means all. */
-    variables: listOf(variableNameSchema).default([]),
-    cardSize: z.int().min(1).max(20).default(4),
-    abnormal: z.enum(['range-or-median', 'median']).default('range-or-median'),
-    criteria: z.array(criterionSchema).default(CRITERIA),
-    staleHours: z.number().positive().default(12),
-    critical: limitsSchema,
+    experts: listOf(z.string())
+      .default([])
+      .describe("Empty means all of the bundle's. Seats take them in order, and start again at the first."),
+    variables: listOf(variableNameSchema).default([]).describe('Only these are read. Empty means all.'),
+    cardSize: z.int().min(1).max(20).default(4).describe("Contributions on an expert's card."),
+    abnormal: z
+      .enum(['range-or-median', 'median'])
+      .default('range-or-median')
+      .describe("Or `median`, the paper's test."),
+    criteria: z
+      .array(criterionSchema)
+      .default(CRITERIA)
+      .describe("The rules panel's criteria. A list given here replaces the shipped one."),
+    staleHours: z.number().positive().default(12).describe('A vital sign older than this no longer counts as present.'),
+    critical: limitsSchema.describe("A site's own critical limits."),
 
-    seats: z.int().min(1).max(12).default(3),
-    departments: listOf(departmentSchema).prefault(DEPARTMENTS.map(({ name }) => name)),
-    anchor: z.string().default('hemodynamic'),
-    assignDepartments: z.boolean().default(true),
-    routing: routingSchema.prefault({}),
+    seats: z.int().min(1).max(12).default(3).describe('The number of doctors.'),
+    departments: listOf(departmentSchema)
+      .prefault(DEPARTMENTS.map(({ name }) => name))
+      .describe('Those that can be seated.'),
+    anchor: z.string().default('hemodynamic').describe('The department that always sits. `none` seats by score alone.'),
+    assignDepartments: z.boolean().default(true).describe('False seats general doctors.'),
+    routing: routingSchema
+      .prefault({})
+      .describe(
+        "The weights of a department's score, `abnormal`, `important`, `cue`, `severe`, `marked` and `mild`, and the cue's `middleRisk` and `highRisk`.",
+      ),
 
-    corpora: corporaSchema,
-    passages: z.int().min(0).max(20).default(3),
-    departmentQueries: z.boolean().default(true),
+    corpora: corporaSchema.describe('Those to search. Empty means all.'),
+    passages: z.int().min(0).max(20).default(3).describe('For each doctor. 0 retrieves nothing.'),
+    departmentQueries: z.boolean().default(true).describe("False searches without the department's focus."),
 
-    promptStyle: z.enum(['lean', 'paper']).default('lean'),
-    deliberation: z.enum(['residual', 'full']).default('residual'),
-    stopRule: z.enum(['residual', 'leader']).default('residual'),
-    maxRound: z.int().min(0).max(10).default(3),
-    rules: rulesSchema.prefault({}),
+    promptStyle: z
+      .enum(['lean', 'paper'])
+      .default('lean')
+      .describe(
+        '`paper` shows the record, whole passages and training medians, votes high or low at 0.5, and asks for a final probability.',
+      ),
+    deliberation: z
+      .enum(['residual', 'full'])
+      .default('residual')
+      .describe('`full` hands every earlier word to each round.'),
+    stopRule: z
+      .enum(['residual', 'leader'])
+      .default('residual')
+      .describe('With `leader`, one round always runs, and then the leader decides.'),
+    maxRound: z.int().min(0).max(10).default(3).describe('The most rounds of revision.'),
+    rules: rulesSchema
+      .prefault({})
+      .describe("How the rules panel's doctors move: `perGrade`, `neutralGrade`, `perTrend`, `margin` and `yields`."),
 
-    /** For few-shot: labelled stays, as text. Never a path, since a fork over HTTP may set any of these keys. */
-    examples: z.array(z.string().min(1)).default([]),
+    examples: z
+      .array(z.string().min(1))
+      .default([])
+      .describe(
+        'For few-shot: labelled stays, as text. Never a path, since a fork over HTTP may set any of these keys.',
+      ),
   })
   .superRefine((settings, context) => {
     const complain = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
