@@ -25,7 +25,7 @@ const name = uniqueName();
 const CORE = '/api/v1/namespaces/ward';
 const adminKey = randomBytes(24).toString('hex');
 const running = new Map<string, Service>();
-/** What the webhook's receiver and the FHIR server were sent. */
+/** What the webhook's receiver, the FHIR server and the collector of traces were sent. */
 const received: { path: string; body: string }[] = [];
 const receiver = createServer(async (request, response) => {
   received.push({ path: request.url!, body: await text(request) });
@@ -203,6 +203,8 @@ it('takes a case to the webhook and the FHIR server, and a message over MLLP, wi
   for (const outlet of ['/hook', '/fhir']) {
     await eventually(outlet, () => received.some(({ path, body }) => path.startsWith(outlet) && body.includes(caseId)));
   }
+
+  await eventually('a trace', () => received.some(({ path }) => path === '/traces/v1/traces'));
 
   const segments = [
     'MSH|^~\\&|MONITOR|ICU|||20300101010000||ADT^A01|1|P|2.5',

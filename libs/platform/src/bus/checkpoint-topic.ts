@@ -3,9 +3,9 @@ import type { KafkaBus } from '#bus';
 import { ConsiliumError, messageOf } from '#engine';
 import { parseAnchorCopy, type AnchorCopy } from '#event-log';
 import type { Host } from '../host';
+import { CHECKPOINTS_TOPIC } from './checkpoint-topic-name';
 import { kafka, usesKafka } from './kafka';
 
-export const CHECKPOINTS_TOPIC = 'checkpoints';
 /** Checkpoints take turns among this many keys, so that a slow replica's older one cannot displace the newest. */
 const SLOTS = 4;
 /** An erasure, a verification and a stopping service each wait for the topic, so a frozen broker must not hold them. */

@@ -1,6 +1,6 @@
 import { DEAD_LETTER_TOPICS, EVENTS_TOPIC, WAKE_TOPIC, type Subscription, type TopicSpec } from '#bus';
 import type { WorkflowRegistry } from '../workflows/registry';
-import { CHECKPOINTS_TOPIC } from './checkpoint-topic';
+import { CHECKPOINTS_TOPIC } from './checkpoint-topic-name';
 
 /** The service that takes input. A workflow's stage of this name runs in it, and needs no service of its own. */
 export const INTAKE = 'intake';
