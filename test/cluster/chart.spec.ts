@@ -108,14 +108,12 @@ async function roll(isChosen: (service: string) => boolean = () => true): Promis
     // Two processes cannot listen on one port, as two pods can.
     if (service === 'mllp') await old?.stop();
     running.set(service, new Service(service, await startAsProcess(spec.template.spec, around)));
-    if (old)
-      await running
-        .get(service)!
-        .ready()
-        .finally(() => old.stop());
+    await running
+      .get(service)!
+      .ready()
+      .finally(() => old?.stop());
     if (old) expect([service, await old.exited]).toEqual([service, 0]);
   }
-  await Promise.all([...running.values()].map((service) => service.ready()));
 }
 
 async function call(path: string, body?: object): Promise<any> {
