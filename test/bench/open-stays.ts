@@ -26,29 +26,36 @@ const positionOf = (stay: number): number => (stay % STREAM_MESSAGES === 7 ? STR
 /** Plays one stay, and copies its last stream as it stood at each position. The copies' chains do not verify. */
 async function admit(platform: Platform, count: number): Promise<void> {
   const stages = await startStages(platform);
-  const runner = (await platform.log()).dataSource.createQueryRunner();
+  const { dataSource, reader } = await platform.log();
+  const runner = dataSource.createQueryRunner();
   const admittedAt = Date.now() - (RESUMED_AT + STREAM_MESSAGES) * 60_000;
   const send = (minute: number, values: object[]) =>
     sendAt(platform, admittedAt + minute * 60_000, messageOf(MODEL, values, minute === 0));
   const perMessage = RESUMED_AT / STREAM_MESSAGES;
   for (let minute = 0; minute < RESUMED_AT; minute += perMessage) await send(minute, valuesFrom(minute, perMessage));
   await runner.query('CREATE TEMP TABLE stood AS SELECT 0 AS messages, * FROM streams LIMIT 0');
+  let id = '';
   for (let messages = 1; messages < STREAM_MESSAGES; messages++) {
-    const id = await send(RESUMED_AT + messages - 1, valuesAt(RESUMED_AT + messages - 1));
+    id = await send(RESUMED_AT + messages - 1, valuesAt(RESUMED_AT + messages - 1));
     await runner.query('INSERT INTO stood SELECT $1, * FROM streams WHERE id = $2', [messages, id]);
   }
   await stages.stop();
 
+  await runner.query(
+    'CREATE TEMP TABLE said AS SELECT * FROM json_to_recordset($1::text::json) AS link(sequence integer, salt uuid, payload text)',
+    [JSON.stringify(await reader.read(id))],
+  );
   const positions = Array.from({ length: count }, (_, stay) => positionOf(stay));
-  await runner.query(`SET default_toast_compression = lz4`);
+  // The default method would take most of the benchmark's time.
+  await runner.query('SET default_toast_compression = lz4');
   await runner.query(
     `WITH copy AS MATERIALIZED (
        SELECT stood.*, gen_random_uuid() AS new, 'bed-' || stay - 1 AS name
        FROM unnest($1::integer[]) WITH ORDINALITY AS wanted(messages, stay) JOIN stood USING (messages)),
      e AS (INSERT INTO events SELECT new, e.sequence, type, time, key, digest, hash
        FROM events e JOIN copy ON id = stream_id AND e.sequence <= copy.sequence),
-     p AS (INSERT INTO payloads SELECT new, p.sequence, salt, replace(body, $2, name)
-       FROM payloads p JOIN copy ON id = stream_id AND p.sequence <= copy.sequence),
+     p AS (INSERT INTO payloads (stream_id, sequence, salt, body) SELECT new, said.sequence, salt, replace(payload, $2, name)
+       FROM said JOIN copy ON said.sequence <= copy.sequence),
      s AS (INSERT INTO subjects (stream_id, identity, case_id, case_digest) SELECT new, name, name, name FROM copy)
      INSERT INTO streams (id, workflow, opened_at, updated_at, sequence, head, sealed, status, due, aliases, rank, card)
      SELECT new, workflow, opened_at, updated_at, sequence, head, true, status, due, ARRAY['visit:' || name], rank,
