@@ -62,8 +62,8 @@ const basisSchema = z.object({
   previous: standingSchema.optional(),
 });
 
-/** A monitor's values of one hour of the stay, as text: all of them, those that a later window reads, and the last. */
-const packedHourSchema = z.object({ hour: z.int(), sent: z.string(), read: z.string(), last: z.string() });
+/** A monitor's values of one hour of the stay, and the last of them, as text. */
+const packedHourSchema = z.object({ hour: z.int(), values: z.string(), last: z.string() });
 export type PackedHour = z.infer<typeof packedHourSchema>;
 
 /** All that the feed has said, as far as it can still matter. */

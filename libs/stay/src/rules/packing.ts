@@ -6,55 +6,16 @@ import {
   type Entry,
   firstWholeHour,
   groupBy,
-  HOUR_MS,
   hourOf,
   type Moment,
-  roundHour,
   thinned,
   variableIn,
 } from '#ehr/pure';
-import { canonicalJson } from '#engine';
 import type { PackedHour, StayRecord } from './events';
+import { decode, encode, MOST_VALUES } from './hour-text';
 import { entriesOf } from './record';
 
 const MINUTE_HOURS = 1 / 60;
-
-/** What the values share, the first one's time in milliseconds, the steps to the next (one, if all are alike), and the values. */
-type Run = [shared: Entry & { local?: true; isTimed?: true }, start: number, steps: number[], values: number[]];
-
-/** Most hours stand for a whole second, and then their steps are alike. */
-function millisecondsOf({ hour, time }: Entry): number {
-  if (hour === undefined) return time!.ms;
-  const second = Math.round(hour * 3600);
-  return roundHour(second / 3600) === roundHour(hour) ? second * 1000 : Math.round(roundHour(hour) * HOUR_MS);
-}
-
-/** A value's id, order and time of issue are not kept. */
-function encode(entries: readonly Entry[]): string {
-  const sharedBy = ({ variable, source, status, note, hour, time }: Entry): Run[0] => ({
-    ...{ variable, source, status, note },
-    ...(hour === undefined && { isTimed: true, local: time?.local }),
-  });
-  const runs = groupBy(entries, (entry) => JSON.stringify(sharedBy(entry))).map((run): Run => {
-    const times = run.map(millisecondsOf);
-    const steps = times.slice(1).map((ms, index) => ms - times[index]!);
-    const isRegular = steps.every((step) => step === steps[0]);
-    return [sharedBy(run[0]!), times[0]!, isRegular ? steps.slice(0, 1) : steps, run.map(({ value }) => value!)];
-  });
-  return canonicalJson(runs);
-}
-
-function decode(text: string, entries: Entry[] = []): Entry[] {
-  for (const [{ variable, source, status, note, isTimed, local }, start, steps, values] of JSON.parse(text) as Run[]) {
-    let ms = start;
-    values.forEach((value, index) => {
-      const [hour, time] = isTimed ? [undefined, { ms, local }] : [ms / HOUR_MS];
-      entries.push({ variable, value, hour, time, source, status, note });
-      ms += steps[index] ?? steps[0] ?? 0;
-    });
-  }
-  return entries;
-}
 
 const isOfDevice = ({ variable = '' }: Entry, catalogue: Catalogue): boolean =>
   ['vital', 'setting'].includes(variableIn(catalogue, variable)?.kind ?? '');
@@ -95,20 +56,17 @@ export function packed(record: StayRecord, from: number, clock: number, { origin
     sentAs.set(copy, entry);
     return copy;
   });
-  const dense = denseHours(placed, firstWholeHour(clock), catalogue).filter(({ hour }) => !disputedHours.has(hour));
+  const dense = denseHours(placed, firstWholeHour(clock), catalogue).filter(
+    ({ hour, sent }) => !disputedHours.has(hour) && sent.length <= MOST_VALUES,
+  );
   if (dense.length === 0) return record;
 
   const asSent = (values: readonly Entry[]): Entry[] => values.map((it) => sentAs.get(it)!);
   const hours = groupBy(dense, ({ hour }) => String(hour)).map((signs): PackedHour => {
     const sent = signs.flatMap((sign) => sign.sent);
     const last = sent.reduce((latest, it) => (it.hour > latest.hour ? it : latest));
-    const read = signs.flatMap((sign) => sign.read);
-    return {
-      hour: signs[0]!.hour,
-      sent: encode(asSent(sent)),
-      read: encode(asSent(read)),
-      last: encode(asSent([last])),
-    };
+    const read = new Set(signs.flatMap((sign) => asSent(sign.read)));
+    return { hour: signs[0]!.hour, values: encode(asSent(sent), read), last: encode(asSent([last])) };
   });
   const gone = new Set(dense.flatMap(({ sent }) => asSent(sent)));
   return { ...record, batches: [entries.filter((it) => !gone.has(it))], packed: [...record.packed, ...hours] };
@@ -117,7 +75,7 @@ export function packed(record: StayRecord, from: number, clock: number, { origin
 export function unpacked(record: StayRecord, isWanted = (_: PackedHour): boolean => true): StayRecord {
   const wanted = record.packed.filter(isWanted);
   if (wanted.length === 0) return record;
-  const batches = [wanted.flatMap(({ sent }) => decode(sent)), ...record.batches];
+  const batches = [wanted.flatMap(({ values }) => decode(values, 'sent')), ...record.batches];
   return { ...record, batches, packed: record.packed.filter((it) => !wanted.includes(it)) };
 }
 
@@ -139,7 +97,7 @@ export function openedFor(record: StayRecord, late: readonly Entry[], { origin, 
 /** Enough of the record to tell which hours have data, and where each of them ends. */
 export function outlineOf(record: StayRecord): Entry[] {
   const entries = entriesOf(record);
-  for (const { last } of record.packed) decode(last, entries);
+  for (const { last } of record.packed) decode(last, 'sent', entries);
   return entries;
 }
 
@@ -147,8 +105,8 @@ export function outlineOf(record: StayRecord): Entry[] {
 export function entriesWithin(record: StayRecord, from: number, end: number): Entry[] {
   const entries: Entry[] = [];
   const firstWhole = firstWholeHour(end);
-  for (const { hour, sent, read, last } of record.packed)
-    if (hour + 1 > from) decode(hour > end ? last : hour >= firstWhole ? sent : read, entries);
+  for (const { hour, values, last } of record.packed)
+    if (hour + 1 > from) decode(hour > end ? last : values, hour >= firstWhole ? 'sent' : 'read', entries);
   if (record.packed.some(({ hour }) => hour < firstWhole)) entries.push(CONDENSED);
   return entries.concat(...record.batches);
 }
