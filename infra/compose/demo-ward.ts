@@ -1,10 +1,13 @@
+import { readCases } from '#ehr';
 import { WINDOW_HOURS, type ClinicalCase, type Observation } from '#ehr/pure';
+import { packageFile } from '#platform/package-files';
 import type { StayRow } from '#stay/rules';
 
 export const STAY_PREFIX = 'demoward-';
 export const WARDS = ['Demo North', 'Demo South'];
 
 const BEDS_PER_WARD = 6;
+export const BEDS = WARDS.length * BEDS_PER_WARD;
 /** The samples chart their vital signs this often. */
 const HOURS_PER_MESSAGE = 2;
 /** A made-up dose, in µg/kg/min, for each mmHg of mean pressure under the target. */
@@ -15,6 +18,14 @@ interface Occupant {
   readonly caseId: string;
   /** The next message begins here. */
   readonly hour: number;
+}
+
+export async function readSamples(): Promise<ClinicalCase[]> {
+  const samples: ClinicalCase[] = [];
+  for await (const outcome of readCases([packageFile('assets', 'samples')])) {
+    if ('case' in outcome) samples.push(outcome.case);
+  }
+  return samples;
 }
 
 /** The sample is played forwards and then backwards, so that a patient worsens and recovers for as long as need be. */
@@ -51,9 +62,8 @@ export class DemoWard {
   }
 
   nextFragment(): object {
-    const beds = WARDS.length * BEDS_PER_WARD;
-    const isFirstRound = this.sent < beds;
-    const place = this.sent++ % beds;
+    const isFirstRound = this.sent < BEDS;
+    const place = this.sent++ % BEDS;
     const [ward, bed] = [WARDS[Math.floor(place / BEDS_PER_WARD)], String((place % BEDS_PER_WARD) + 1)];
     const sample = this.samples[place % this.samples.length]!;
     const key = `${ward}/${bed}`;

@@ -4,17 +4,15 @@
 // With each case it also sends a message of the live feed, for a ward of made-up patients.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { readCases } from '#ehr';
 import { WINDOW_HOURS, type ClinicalCase } from '#ehr/pure';
 import { telemetry } from '#platform/monitoring/telemetry';
-import { packageFile } from '#platform/package-files';
 import { retryThroughOutage } from '#platform/runtime/outages';
 import { loadSettings, openPlatform } from '#product';
 import { startStages } from '#stages';
 import { listStays } from '#stay/host/board';
 import { acceptFragment } from '#stay/host/feed';
 import { startProbeServer } from '#telemetry';
-import { DemoWard, WARDS } from './demo-ward';
+import { DemoWard, readSamples, WARDS } from './demo-ward';
 
 const SHORTEST_STAY_HOURS = 30;
 const SHARE_OF_VALUES_KEPT = 0.8;
@@ -35,10 +33,7 @@ async function main(): Promise<void> {
   const { values } = parseArgs({
     options: { count: { type: 'string', default: '1800' }, 'every-ms': { type: 'string', default: '2000' } },
   });
-  const samples: ClinicalCase[] = [];
-  for await (const outcome of readCases([packageFile('assets', 'samples')])) {
-    if ('case' in outcome) samples.push(outcome.case);
-  }
+  const samples = await readSamples();
 
   // Intake opens a stay's deliberations, with the real panel. Where that is a language model, the ward never calls it.
   const hasRealModel = loadSettings().llm.url !== undefined;
