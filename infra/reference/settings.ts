@@ -37,5 +37,9 @@ export function settingsPage(): string {
   const tables = [...sections].map(
     ([title, own]) => `## ${title}\n\n${table(['key', 'default', 'meaning'], own.map(rowOf))}`,
   );
-  return ['# Settings', '[Configuration](../configuration.md) says how to write them.', ...tables].join('\n\n');
+  return [
+    '# Settings',
+    '[Getting started](../getting-started.md#configure-it) says how to write them.',
+    ...tables,
+  ].join('\n\n');
 }

@@ -1,4 +1,5 @@
-// The steps of docs/upgrading.md, from the real last release with work in flight. TEST_RELEASE may name a built folder.
+// The steps of "Upgrading" in docs/deployment.md, from the real last release with work in flight.
+// TEST_RELEASE may name a built folder.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { WITHOUT_ENCODER } from '#test/cli';

@@ -1,4 +1,6 @@
-// npm run bench:retrieval. The options are explained in docs/knowledge-base.md.
+// `npm run bench:retrieval`, on a .tar.gz of MedQuAD's XML folders. --only picks the parts to measure, --reranked says
+// how many questions are reranked, and --keep DIR keeps the indices for the next run. The figures are in
+// docs/knowledge-base.md.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// The steps of "Backup and restore" in docs/audit.md, from one installation to another that shares nothing with it.
+// The steps of "Backup and restore" in docs/deployment.md, from one installation to another that shares nothing.
 import { execFile } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

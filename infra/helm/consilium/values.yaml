@@ -1,4 +1,4 @@
-# docs/kubernetes.md is the manual. The chart makes no Secret: each one named here must exist.
+# docs/deployment.md is the manual. The chart makes no Secret: each one named here must exist.
 
 image:
   # Built from infra/Dockerfile, and pushed to your registry.

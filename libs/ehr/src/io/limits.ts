@@ -1,6 +1,6 @@
 const MIB = 2 ** 20;
 
-/** Past any of these the input is refused. docs/input-formats.md states them. */
+/** Past any of these the input is refused, with a message that names the limit. */
 export const LIMITS = {
   messageBytes: 16 * MIB,
   casesPerMessage: 10_000,

@@ -21,7 +21,10 @@ type Item = RowReader | { rows: number };
 /** A column of free text that stands where the items should must not fill the memory. */
 const MOST_ITEMS = 50_000;
 
-/** Reads the events of one copy of a research set, in any order, and gives a draft for each of its ICU stays. */
+/**
+ * Reads the events of one copy of a research set, in any order, and gives a draft for each of its ICU stays. The stays
+ * fit in memory, so a join is one look-up for each row. DuckDB was little faster, and would add 94 MB to the install.
+ */
 export class SetReader {
   private readonly byStay: StayFacts;
   private readonly finder: StayFinder;
