@@ -21,6 +21,17 @@ export const sharedPrefixOf = (text: string): string => text.split(/\n\nYou (?:a
 /** Passage labels run on from seat to seat, three to each. */
 const seatIn = (text: string): number => Math.ceil(Number(/^P(\d+) /m.exec(text)?.[1] ?? 1) / 3);
 
+const rolesByChart = new Map<string, Set<string>>();
+
+/** A doctor who reads the chart may be shown no passage, so it is numbered by when it first spoke of this chart. */
+function turnOf(text: string): number {
+  const chart = sharedPrefixOf(text);
+  const role = text.slice(chart.length).split('(')[0]!;
+  const roles = (rolesByChart.get(chart) ?? new Set<string>()).add(role);
+  rolesByChart.set(chart, roles);
+  return [...roles].indexOf(role) + 1;
+}
+
 /** Those who dissent swap their bands in each round, since the rounds stop where no vote moves. */
 function chartAnswer(fields: any, text: string): object {
   const plain = (count: number, first: string): string => words(count, first, PLAIN_WORDS);
@@ -28,7 +39,7 @@ function chartAnswer(fields: any, text: string): object {
   if (fields.verdict) return { report: plain(50, 'Overall'), ...remarks, verdict: 'high' };
   if (fields.vote) {
     const citations = fields.citations.items.enum?.slice(0, 4) ?? [];
-    const seat = seatIn(text);
+    const seat = turnOf(text);
     return { reason: plain(40, `Seat${seat}`), ...remarks, citations, vote: BANDS[seat - 1], confidence: 3 };
   }
   const [, own, name] = /You said (\w+): "(\w+)/.exec(text)!;

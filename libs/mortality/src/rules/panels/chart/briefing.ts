@@ -1,11 +1,11 @@
 import type { ChatMessage } from '#llm/pure';
 import { inSentence, statedText } from '../../course-wording';
-import type { Finding, Opinion, Seat } from '../../events';
+import { MARKED, type Finding, type Opinion, type Seat } from '../../events';
 import { promptText } from '../../prompts';
 import { findingsOf, owns } from '../../routing';
-import { expertOf, isInsufficient, opinionsOf, seatOf, type Assessed, type Sitting } from '../../state';
+import { expertOf, isInsufficient, opinionsOf, passagesOf, seatOf, type Assessed, type Sitting } from '../../state';
 import { excerptOf } from '../../steps/retrieval';
-import { bandRange, clipped, percent } from '../../wording';
+import { bandRange, clipped, percent, quantityText } from '../../wording';
 import { lines, quoted, roleText, transcript } from '../briefing';
 import { labelledPassages, type LabelledPassage } from '../citations';
 import { shortName } from './names';
@@ -23,6 +23,7 @@ export interface Brief {
 const LIMITS = { title: 48, passage: 170, agreement: 110 };
 /** The chart has the others. */
 const MOST_FINDINGS = 4;
+const MOST_ASKED_ABOUT = 2;
 
 interface Detail {
   /** What the template is filled with, beside the chart. */
@@ -32,11 +33,24 @@ interface Detail {
   readonly passages?: readonly LabelledPassage[];
 }
 
+const hasCritical = ({ evidence }: ChartSitting): boolean => evidence.bedside.critical.length > 0;
+
+/** What a prompt's closing question asks about, since a small model answers its last line and little else. */
+function gravestText({ evidence: { bedside, findings }, pinned: { catalogue } }: ChartSitting): string {
+  const gravest = bedside.critical.length > 0 ? bedside.critical : findings.filter(({ severity }) => severity >= MARKED);
+  const named = gravest
+    .slice(0, MOST_ASKED_ABOUT)
+    .map(({ variable, value }) => `${inSentence(shortName(catalogue, variable))} ${quantityText(value, '')}`);
+  return named.join(' and ') || 'this chart';
+}
+
 function briefOf(state: ChartSitting, prompt: string, { values, prose, findings = [], passages = [] }: Detail): Brief {
-  const bands = state.bands.map((band) =>
+  // The schema still takes the lowest band, so that a model which insists on it is heard, and overruled.
+  const offered = state.bands.slice(hasCritical(state) ? 1 : 0);
+  const bands = offered.map((band) =>
     isInsufficient(state) ? band.name : `${band.name} ${bandRange(state.bands, band)}`,
   );
-  const all = { chart: patientChart(state), bands: bands.join(', '), ...values };
+  const all = { chart: patientChart(state), bands: bands.join(', '), gravest: gravestText(state), ...values };
   const oneLine = (texts: readonly string[]): string => texts.join('\n').replaceAll('\n', '; ');
   return {
     messages: [
@@ -62,16 +76,21 @@ function findingsText({ pinned, evidence }: ChartSitting, seat: Seat, findings: 
   return stated.join('\n') || (isMeasured ? 'nothing is abnormal now' : 'nothing was measured');
 }
 
+/** None beside a critical value, where a small model would hand a low number back. */
 function cardText(state: ChartSitting, seat: Seat): string {
-  if (isInsufficient(state)) return '';
+  if (isInsufficient(state) || hasCritical(state)) return '';
   const { risk, card } = expertOf(state, seat);
-  const side = (verb: string, sign: number): string[] => {
-    const names = card
-      .filter(({ contribution }) => Math.sign(contribution) === sign)
-      .map(({ variable }) => inSentence(shortName(state.pinned.catalogue, variable)));
-    return names.length > 0 ? [`${verb} by ${names.join(', ')}`] : [];
-  };
-  return `${[`Your own model's risk is ${percent(risk)}`, ...side('raised', 1), ...side('lowered', -1)].join('; ')}.`;
+  // What lowers the risk is mostly normal, and a small model takes whatever is named for abnormal.
+  const raising = card
+    .filter(({ contribution }) => contribution > 0)
+    .map(({ variable }) => inSentence(shortName(state.pinned.catalogue, variable)));
+  return `Your own model's risk is ${percent(risk)}${raising.length > 0 ? `, raised by ${raising.join(', ')}` : ''}.`;
+}
+
+/** None where the department meets no criterion: a small model that reads of sepsis beside normal values finds sepsis. */
+export function passagesToShow(state: ChartSitting, seat: Seat): number {
+  const findings = findingsOf(seat, state.evidence, state.pinned.settings);
+  return findings.some(({ criterion }) => criterion) ? passagesOf(state, seat).length : 0;
 }
 
 export function opinionBrief(state: ChartSitting, seat: Seat, passagesKept: number): Brief {

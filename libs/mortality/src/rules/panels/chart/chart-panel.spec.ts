@@ -50,6 +50,15 @@ describe('the chart', () => {
       if (variable !== 'shock_index') expect(chart).toContain(`@${Math.round(last.hour)}`);
   });
 
+  it('offers no low number, low band or idle passage beside a critical value, and ends by asking about it', async () => {
+    const { calls } = await sit();
+    for (const { text } of calls) {
+      expect(text).toMatch(/2.8%, which understates[^]*death: medium 10-30%, high[^]*potassium 9[^\n]*\?\s*$/);
+      expect(text).toMatch(/^Sodium .* normal$/m);
+      expect(/^P\d/m.test(text)).toBe(text.includes('You are the Metabolic doctor'));
+    }
+  });
+
   it('gives the first, worst and last value, and the support', async () => {
     const stay = charted(clinicalStay('well'), {
       lactate: [

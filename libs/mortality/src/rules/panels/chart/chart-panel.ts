@@ -5,7 +5,7 @@ import { finalized, medianVote, pooledProbability, residualOf, type Ruling } fro
 import type { MortalityEvent, MortalityStep, Opinion, Residual, Seat } from '../../events';
 import { DOCTOR, LEADER } from '../../pins';
 import { departmentOf } from '../../routing';
-import { abstainers, hasSpoken, isAssessed, opinionsOf, passagesOf, type Sitting } from '../../state';
+import { abstainers, hasSpoken, isAssessed, opinionsOf, type Sitting } from '../../state';
 import {
   assessmentSchema,
   handoverSchema,
@@ -18,7 +18,7 @@ import { checkCitations, citableOf } from '../citations';
 import { mechanismsIn } from '../mechanisms';
 import { revisedPosition, withQuestionOfRounds } from '../model-panel';
 import type { Panel } from '../panel';
-import { leaderBrief, opinionBrief, revisionBrief, type ChartSitting } from './briefing';
+import { leaderBrief, opinionBrief, passagesToShow, revisionBrief, type ChartSitting } from './briefing';
 import { affordsRound } from './budget';
 import { checkedStep } from './checked-step';
 import { textCheck, type Sources } from './text-check';
@@ -107,7 +107,7 @@ function doctorStep(state: ChartSitting, seat: Seat, round: number, models: Mode
   }
   return checkedStep<Assessment>(state, models, {
     ...asked,
-    passages: passagesOf(state, seat).length,
+    passages: passagesToShow(state, seat),
     brief: (kept) => opinionBrief(state, seat, kept),
     schema: ({ findings, passages }) => assessmentSchema(state.bands, citableOf(findings, passages)),
     read(answer, sources) {

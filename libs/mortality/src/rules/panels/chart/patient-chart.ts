@@ -1,3 +1,4 @@
+import { bandAt } from '../../bands';
 import type { Reading } from '../../bedside/readings';
 import type { Doubt } from '../../bedside/reliability';
 import { breachText, inSentence, supportText } from '../../course-wording';
@@ -36,11 +37,13 @@ function standingText(finding: Finding | undefined): string | undefined {
 function measureLine({ evidence, pinned: { catalogue } }: Assessed, course: Course): string {
   const { variable, unit } = course;
   const finding = evidence.findings.find((each) => each.variable === variable);
+  const measure = findMeasure(catalogue, variable);
   const points = pointsOf(course).map(({ value, hour }) => `${quantityText(value, '')}@${Math.round(hour)}`);
   // Laboratories differ in their units, and monitors do not.
-  const named = findMeasure(catalogue, variable)?.kind === 'vital' ? '' : unit;
+  const named = measure?.kind === 'vital' ? '' : unit;
   const cuff = course.last.cuff !== undefined && `(cuff ${rounded(course.last.cuff, 0)})`;
-  const standing = finding?.hour === course.last.hour && standingText(finding);
+  const isNormal = !course.worst && measure?.reference !== undefined;
+  const standing = (finding?.hour === course.last.hour && standingText(finding)) || (isNormal && 'normal');
   const note = finding?.hour === course.last.hour && finding.note && `(${finding.note})`;
   return [shortName(catalogue, variable), named, ...points, cuff, standing, note].filter(Boolean).join(' ');
 }
@@ -90,8 +93,12 @@ function changeLine(state: Assessed): string | undefined {
 function riskLine(state: Assessed): string {
   if (isInsufficient(state)) return 'Too little was measured to compute a risk of death. Name no risk in your text.';
   const { expertsRisk, bedside } = state.evidence;
+  // Without the band a small model votes for the middle one even at 91%. Told "low", it calls a potassium of 9 low.
+  const band = bandAt(state.bands, expertsRisk);
+  const isBelied = band === state.bands[0] && bedside.critical.length > 0;
+  const standing = isBelied ? 'which understates the danger of the critical values' : band.name;
   const doubts = bedside.doubts.flatMap(({ kind }) => DOUBTS[kind] ?? []);
-  return [`Computed risk of death in hospital: ${percent(expertsRisk)}.`, ...doubts].join(' ');
+  return [`Computed risk of death in hospital: ${percent(expertsRisk)}, ${standing}.`, ...doubts].join(' ');
 }
 
 /**
