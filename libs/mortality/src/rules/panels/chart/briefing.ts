@@ -37,7 +37,8 @@ const hasCritical = ({ evidence }: ChartSitting): boolean => evidence.bedside.cr
 
 /** What a prompt's closing question asks about, since a small model answers its last line and little else. */
 function gravestText({ evidence: { bedside, findings }, pinned: { catalogue } }: ChartSitting): string {
-  const gravest = bedside.critical.length > 0 ? bedside.critical : findings.filter(({ severity }) => severity >= MARKED);
+  const gravest =
+    bedside.critical.length > 0 ? bedside.critical : findings.filter(({ severity }) => severity >= MARKED);
   const named = gravest
     .slice(0, MOST_ASKED_ABOUT)
     .map(({ variable, value }) => `${inSentence(shortName(catalogue, variable))} ${quantityText(value, '')}`);
