@@ -73,7 +73,7 @@ function describeTopic(name: string, workflows: WorkflowRegistry, eventTypes: Re
   }
   if (name === OBSERVATIONS_TOPIC) {
     return {
-      description: 'Public. Fragments of running stays, as in docs/live-feed.md. Give the fragments of one stay one key.',
+      description: 'Public. Fragments of running stays, as in docs/live-feed.md. Give the fragments of one stay one key. The header consilium-source may name one of `feed.sources`.',
       message: {},
     };
   }

@@ -1,7 +1,7 @@
 import { Controller, type Type } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
-import type { Delivery } from '#bus';
-import { ErasedError } from '#engine';
+import { headerOf, type Delivery } from '#bus';
+import { ErasedError, InputError } from '#engine';
 import type { DeliberatingHost, InputTopic } from '#platform';
 import { inputOf } from '#platform/bus/input';
 
@@ -11,9 +11,13 @@ export function topicController(topic: InputTopic, host: DeliberatingHost): Type
   class TopicController {
     @EventPattern([topic.name])
     async receive(@Payload() delivery: Delivery): Promise<void> {
+      const envelope = { sentAt: delivery.sentAt, header: (name: string) => headerOf(delivery, name) };
+      const input = await inputOf(host, delivery).catch(async (error: unknown) => {
+        if (error instanceof InputError) await topic.onUnreadable?.(host, envelope);
+        throw error;
+      });
       try {
-        const input = await inputOf(host, delivery);
-        if (input) await topic.accept(host, input, { sentAt: delivery.sentAt });
+        if (input) await topic.accept(host, input, envelope);
       } catch (error) {
         // A dead letter would be one more copy of what was erased.
         if (!(error instanceof ErasedError)) throw error;

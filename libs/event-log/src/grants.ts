@@ -7,6 +7,7 @@ const PRIVILEGES = {
   artifacts: 'SELECT, INSERT',
   files: 'SELECT, INSERT',
   file_names: 'SELECT, INSERT, UPDATE, DELETE',
+  feed_sources: 'SELECT, INSERT, UPDATE',
   api_keys: 'SELECT, INSERT, UPDATE',
   checkpoints: 'SELECT, INSERT',
   erasures: 'SELECT, INSERT',

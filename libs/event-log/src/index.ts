@@ -1,4 +1,5 @@
 export { resolvePins } from './artifacts';
+export * from './board-work';
 export * from './cards';
 export { Batcher } from './batcher';
 export * from './chain';
@@ -8,6 +9,7 @@ export { describeDatabase } from './database';
 export * from './deliveries';
 export type { ListFilter, ListPage, ListRow } from './directory';
 export * from './event-log';
+export * from './feed-sources';
 export * from './live-streams';
 export * from './outage';
 export { eventMessage, wakeMessage, type Outbox, type OutboxMessage } from './outbox';

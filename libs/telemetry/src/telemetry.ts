@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
+import { FeedMetrics } from './feed-metrics';
 import { FlowMetrics } from './flow-metrics';
 import { InboundMetrics } from './inbound-metrics';
 import { LabelGuard } from './labels';
@@ -12,6 +13,7 @@ const MOST_WARDS = 2000;
 /** One process's metrics and log. */
 export class Telemetry {
   readonly registry = new Registry();
+  readonly feed = new FeedMetrics(this.registry);
   readonly flow = new FlowMetrics(this.registry);
   readonly inbound = new InboundMetrics(this.registry, new LabelGuard(MOST_WARDS));
   readonly model = new ModelMetrics(this.registry);

@@ -1,10 +1,11 @@
-import { Controller, Res } from '@nestjs/common';
+import { Controller, Headers, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { InputError, mapConcurrently } from '#engine';
 import { Platform, type UploadedFile } from '#platform';
 import { requireStorable } from '#platform/deliberations';
 import { telemetry } from '#platform/monitoring/telemetry';
+import { SOURCE_HEADER } from '#stay/host/watch/settings';
 import type { Caller } from '../access/api-keys';
 import { Asker, Route, ValidBody, ValidQuery } from '../http/endpoint';
 import { Refusal } from '../http/problem';
@@ -101,14 +102,16 @@ export class IntakeController {
     path: '/v1/observations',
     access: ['submit'],
     summary: 'Add a fragment to a running stay',
-    description: 'Takes native JSON, FHIR R4 or HL7 v2. Fragments may come late, twice or out of order.',
+    description:
+ 'Takes native JSON, FHIR R4 or HL7 v2. Fragments may come late, twice or out of order. ' +
+ 'The header Consilium-Source may name one of `feed.sources`, under which the message is then counted.',
     body: 'message',
     status: 202,
     response: acceptedFragmentSchema,
   })
-  async submitObservations(@ValidBody() body: Buffer): Promise<z.infer<typeof acceptedFragmentSchema>> {
-    const { acceptFragment } = await import('#stay/host/feed');
-    return this.countingRefusals(() => acceptFragment(this.platform, body));
+  async submitObservations(@ValidBody() bytes: Buffer, @Headers(SOURCE_HEADER) named?: string): Promise<z.infer<typeof acceptedFragmentSchema>> {
+    const { acceptWatched } = await import('#stay/host/watch/feed-watch');
+    return this.countingRefusals(() => acceptWatched(this.platform, { way: 'http', named, bytes }));
   }
 
   private async store(

@@ -20,6 +20,7 @@ export { momentSchema } from './moment';
 export { groupBy } from './group-by';
 export { hourOf } from './place';
 export { isMonitored, thinned } from './thin';
+export { isPossible } from './ranges';
 export { roundHour } from './rounding';
 export { caseUntil, isLookBack, rebased } from './window';
 export type * from './variable';

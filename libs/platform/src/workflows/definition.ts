@@ -3,7 +3,7 @@ import type { NewEvent, Workflow } from '#engine';
 import type { EventLog, PatientNames } from '#event-log';
 import type { Telemetry } from '#telemetry';
 import type { Report } from '../report/report';
-import type { SettingsSection } from '../settings/schema';
+import type { Settings, SettingsSection } from '../settings/schema';
 import type { Committed } from '../signals';
 import type { DeliberationView } from '../views';
 
@@ -42,8 +42,9 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
   /** Present where it can come upon news that the outlets must send at once, ahead of any result. */
   readonly alarms?: AlarmRules<State>;
 
-  /** Adds its own metrics to a service's, and returns what counts each commit of its cases. */
-  metrics?(telemetry: Telemetry, host: HasLog): Promise<(commit: Committed) => void>;
+  /** Adds its own metrics to a service's, and may return what counts each commit of its cases. */
+  metrics?(
+ telemetry: Telemetry, host: HasLog & { readonly settings: Settings }): Promise<((commit: Committed) => void) | undefined>;
   /** The input without what may differ between two sendings of the same case. Default: all of it. */
   identifyingInput?(input: Input): unknown;
   /** The ward that its summary will name. Without it, a person who is limited to wards cannot submit a case. */

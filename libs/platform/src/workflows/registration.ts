@@ -114,10 +114,18 @@ export interface CheckResult {
   readonly fix?: string;
 }
 
+/** What the bus says of a message. */
+export interface Envelope {
+  readonly sentAt?: Date;
+  header(name: string): string | undefined;
+}
+
 export interface InputTopic {
   readonly name: string;
   /** Returns once the message is committed. Throws `InputError` for one that can never be accepted. */
-  accept(host: DeliberatingHost, body: Uint8Array, message: { readonly sentAt?: Date }): Promise<unknown>;
+  accept(host: DeliberatingHost, body: Uint8Array, message: Envelope): Promise<unknown>;
+  /** Told of a message that is refused before `accept`, such as one whose framing cannot be read. */
+  onUnreadable?(host: DeliberatingHost, message: Envelope): Promise<void>;
 }
 
 /**

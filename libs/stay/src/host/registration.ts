@@ -6,18 +6,29 @@ import { optionsSchema, resultOf, VERSIONS, type AnyStay, type StayInput, type S
 import { hasEnded, hasNewCriticalValue, patientOf } from '../rules/versions';
 import { MLLP, MLLP_SETTINGS } from './mllp/declaration';
 import { stayReport } from './report';
+import { FEED_SETTINGS, SOURCE_HEADER } from './watch/settings';
 
 export const OBSERVATIONS_TOPIC = 'observations';
 
 export const registration: WorkflowRegistration<AnyStay, StayOptions, StayInput> = {
   versions: VERSIONS,
   optionsSchema,
-  sections: [INPUT_SETTINGS, MLLP_SETTINGS, ...OUTLET_SECTIONS],
+  sections: [INPUT_SETTINGS, FEED_SETTINGS, MLLP_SETTINGS, ...OUTLET_SECTIONS],
   connections: [MLLP, ...OUTLETS],
   checks: [CDS_CHECK],
   ports: [EXPERTS_PORT, { name: 'stay', kinds: ['stay'], load: () => import('./port.js') }],
   topics: [
-    { name: OBSERVATIONS_TOPIC, accept: async (...message) => (await import('./feed.js')).acceptFragment(...message) },
+    {
+      name: OBSERVATIONS_TOPIC,
+      async accept(host, bytes, { sentAt, header }) {
+        const { acceptWatched } = await import('./watch/feed-watch.js');
+        return acceptWatched(host, { way: 'kafka', named: header(SOURCE_HEADER), bytes }, sentAt);
+      },
+      async onUnreadable(host, { header }) {
+        const { feedWatch } = await import('./watch/feed-watch.js');
+        (await host.use(feedWatch)).count({ way: 'kafka', named: header(SOURCE_HEADER) }, 'refused');
+      },
+    },
   ],
   // Every stage reads the shared topic of wakes, and a ward's feed would flood that.
   eventTopics: ['stay.fragment.received'],
@@ -27,6 +38,7 @@ export const registration: WorkflowRegistration<AnyStay, StayOptions, StayInput>
   alarms: { about: 'mortality', areRaised: hasNewCriticalValue },
   resume: async (...needs) => (await import('./resume.js')).resumeReleasedStays(...needs),
   pin: async (options, host) => (await import('./pins.js')).pinStay(options, host),
+  metrics: async (...needs) => void (await import('./watch/gauges.js')).watchFeed(...needs),
   patient: patientOf,
   result: ({ state }) => resultOf(state),
   report: stayReport,

@@ -3,6 +3,7 @@ import { extendAccesses } from './accesses';
 import { addArchives } from './archives';
 import { addCurrentResults } from './current-results';
 import { addDeliveries } from './deliveries';
+import { addFeedSources } from './feed-sources';
 import { listOverrides } from './overrides';
 import { addPacking } from './packing';
 import { addPatients } from './patients';
@@ -22,6 +23,7 @@ const PARTS: readonly ((runner: QueryRunner) => Promise<void>)[] = [
   addPresence,
   addSharedFiles,
   addPacking,
+  addFeedSources,
 ];
 
 /** Format 2 of the log. It changes no event, so whatever verified before verifies after. */

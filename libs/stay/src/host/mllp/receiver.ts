@@ -6,6 +6,7 @@ import { retryThroughOutage, type DeliberatingHost } from '#platform';
 import { classify } from '#platform/runtime/classify';
 import type { Telemetry } from '#telemetry';
 import { acceptFragment } from '../feed';
+import { Contents, type FeedWatch, type MessageOutcome } from '../watch/feed-watch';
 import { acknowledgment, codesFor, type Failure } from './acknowledgments';
 import type { MllpSettings } from './declaration';
 import type { Frame } from './frames';
@@ -15,6 +16,15 @@ import { MessageHeader } from './message-header';
 
 const OUTCOMES = ['stored', 'not_icu', 'not_read', 'erased', 'refused', 'failed'] as const;
 type Outcome = (typeof OUTCOMES)[number];
+
+/** A message that failed on this side comes again, and counts then. */
+const IN_THE_FEED: Partial<Record<Outcome, MessageOutcome>> = {
+  stored: 'stored',
+  not_icu: 'passed_over',
+  erased: 'passed_over',
+  not_read: 'unread',
+  refused: 'refused',
+};
 
 const ATTEMPTS_AT_UNKNOWN_ERRORS = 5;
 
@@ -40,6 +50,7 @@ export class Receiver {
     private readonly host: DeliberatingHost,
     private readonly settings: MllpSettings,
     private readonly monitor: Pick<Telemetry, 'logger' | 'flow' | 'inbound'>,
+    private readonly watch: FeedWatch,
   ) {
     // An alert sees the first of a kind only if the counter was there before it.
     for (const outcome of OUTCOMES) monitor.inbound.mllpMessages({ outcome }, 0);
@@ -48,18 +59,22 @@ export class Receiver {
   async receive(frame: Frame): Promise<Reply> {
     const found = MessageHeader.of(frame.bytes);
     const header = found ?? MessageHeader.BLANK;
+    const contents = new Contents();
+    let outcome: Outcome;
     let failure: Failure | undefined;
     try {
       if (!found) throw new Refusal(100, 'The frame does not begin with an MSH segment. Send one message to a frame');
-      const store = (): Promise<Outcome> => this.store(header, frame);
+      const store = (): Promise<Outcome> => this.store(header, frame, contents);
       // A sender that will not hear of a failure would never send the message again.
       const wouldHear = codesFor(header, { isPassing: true }).length > 0;
-      this.monitor.inbound.mllpMessages({
-        outcome: await (wouldHear ? store() : retryThroughOutage(this.host, store)),
-      });
+      outcome = await (wouldHear ? store() : retryThroughOutage(this.host, store));
     } catch (error) {
+      outcome = classify(error) === 'refused' ? 'refused' : 'failed';
       failure = this.failureOf(error, header);
     }
+    this.monitor.inbound.mllpMessages({ outcome });
+    const inTheFeed = IN_THE_FEED[outcome];
+    if (inTheFeed) this.watch.count({ way: 'mllp', bytes: frame.bytes }, inTheFeed, contents);
     return {
       messages: codesFor(header, failure).map((code) => acknowledgment(header, code, failure)),
       // What the sender has written since must not overtake this message.
@@ -67,7 +82,7 @@ export class Receiver {
     };
   }
 
-  private async store(header: MessageHeader, { bytes, isCut }: Frame): Promise<Outcome> {
+  private async store(header: MessageHeader, { bytes, isCut }: Frame, contents: Contents): Promise<Outcome> {
     if (isCut) throw new InputError(`The message is larger than ${this.settings.maxFrameBytes} bytes`);
     if (bytes.includes(`\rMSH${header.separator}`) || bytes.includes(`\nMSH${header.separator}`))
       throw new Refusal(100, 'The frame holds several messages. Send one message to a frame');
@@ -77,7 +92,7 @@ export class Receiver {
       if (draft.patientId === undefined) throw new Refusal(101, 'The message names no patient in PID-3');
       const part = this.settings.wards === 'all' ? draft : icuPartOf(draft, stay);
       if (!part) passedOver.add(wardLabel(draft.ward));
-      return part;
+      return part && contents.keep(draft, part, stay);
     };
     try {
       const { stays } = await acceptFragment(this.host, header.toUtf8(bytes), { screen });
@@ -92,15 +107,13 @@ export class Receiver {
   }
 
   private failureOf(error: unknown, header: MessageHeader): Failure {
-    const { logger, flow, inbound } = this.monitor;
+    const { logger, flow } = this.monitor;
     const kind = classify(error);
     if (kind === 'refused') {
-      inbound.mllpMessages({ outcome: 'refused' });
       flow.rejected({ source: 'mllp' });
       // The cause may quote the message, so it goes to the sender and not to the log.
       return { isPassing: false, condition: error instanceof Refusal ? error.condition : 207, cause: messageOf(error) };
     }
-    inbound.mllpMessages({ outcome: 'failed' });
     logger.error({ err: error }, 'An MLLP message could not be stored');
     const key = [3, 4, 10].map((field) => header.field(field)).join('|');
     const attempts = kind === 'unknown' ? (this.unknownErrors.get(key) ?? 0) + 1 : 0;

@@ -6,6 +6,7 @@ import { inputs } from '#mortality/host/inputs';
 import { sectionOf, type CheckResult, type DeliberatingHost, type Host, type RunningConnection } from '#platform';
 import { isLoopback, readTls } from '#platform/listening';
 import { telemetry } from '#platform/monitoring/telemetry';
+import { feedWatch } from '../watch/feed-watch';
 import { MLLP, MLLP_SETTINGS, type MllpSettings } from './declaration';
 import { DROP_REASONS, MllpListener } from './listener';
 import { Receiver } from './receiver';
@@ -26,7 +27,7 @@ export async function start(host: DeliberatingHost): Promise<RunningConnection> 
   const { logger, inbound } = monitor;
   // A faulty mapping stops the start, and not each message.
   await host.use(inputs);
-  const receiver = new Receiver(host, settings, monitor);
+  const receiver = new Receiver(host, settings, monitor, await host.use(feedWatch));
   const listener = new MllpListener(settings, readTls(MLLP.name, settings), {
     receive: (frame) => receiver.receive(frame),
     onDrop(reason, sender, cause) {
