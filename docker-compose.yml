@@ -30,17 +30,34 @@ x-environment: &environment
   CONSILIUM_LLM_URL: ${CONSILIUM_LLM_URL:-}
   CONSILIUM_LLM_MODEL: ${CONSILIUM_LLM_MODEL:-}
   CONSILIUM_LLM_API_KEY: ${CONSILIUM_LLM_API_KEY:-}
+  # So do the others of this form. An empty one counts as not set.
+  CONSILIUM_FEED_SOURCES: ${CONSILIUM_FEED_SOURCES:-}
+  CONSILIUM_INPUT_TIMEZONE: ${CONSILIUM_INPUT_TIMEZONE:-}
+  CONSILIUM_OUTLETS_PUBLIC_URL: ${CONSILIUM_OUTLETS_PUBLIC_URL:-}
+  CONSILIUM_OUTLETS_OLD_AFTER_HOURS: ${CONSILIUM_OUTLETS_OLD_AFTER_HOURS:-}
+  CONSILIUM_OUTLETS_SYSTEMS: ${CONSILIUM_OUTLETS_SYSTEMS:-}
+  CONSILIUM_FHIR_PROBABILITY: ${CONSILIUM_FHIR_PROBABILITY:-}
+  OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
+  OTEL_EXPORTER_OTLP_HEADERS: ${OTEL_EXPORTER_OTLP_HEADERS:-}
+  OTEL_TRACES_SAMPLER_ARG: ${OTEL_TRACES_SAMPLER_ARG:-}
+  # For downloads of models and of the trainer's packages, and never for patients' data.
+  HTTPS_PROXY: ${HTTPS_PROXY:-}
+  NO_PROXY: ${NO_PROXY:-}
+  HF_ENDPOINT: ${HF_ENDPOINT:-}
 
 # The stages that call the panel also know where the demo's model is. Only the demo's cases are pinned to it.
 x-panel-environment: &panel-environment
   <<: *environment
   CONSILIUM_LLM_PROVIDERS: '{"demo": {"url": "http://scripted-model:8000/v1"}}'
+  # Made up, so that the cost panels move.
+  CONSILIUM_LLM_PRICES: '{"demo/scripted": {"prompt": 0.5, "completion": 2}}'
 
 x-service: &service
   <<: *image
   environment: *environment
   volumes:
     - data:/data
+    - cache:/cache
     - keys:/keys
     - services-secrets:/secrets/services:ro
   depends_on:
@@ -64,11 +81,13 @@ services:
   secrets:
     <<: *image
     pull_policy: build
-    build: { context: ., dockerfile: infra/Dockerfile }
+    build: { context: ., dockerfile: infra/Dockerfile, args: [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, HF_ENDPOINT, ENCODER] }
     entrypoint: [node, dist/infra/compose/make-secrets.js]
     command: [/secrets, 'postgres:5432/consilium']
     network_mode: none
     volumes:
+      # A new volume is filled from the image by its first container, which must not be ten at once.
+      - cache:/cache
       - postgres-secrets:/secrets/postgres
       - services-secrets:/secrets/services
       - gateway-secrets:/secrets/gateway
@@ -93,8 +112,21 @@ services:
       <<: *environment
       CONSILIUM_GATEWAY_AUTH: keys
       CONSILIUM_GATEWAY_ADMIN_KEY_FILE: /secrets/gateway/admin-key
+      CONSILIUM_OIDC_ISSUER: ${CONSILIUM_OIDC_ISSUER:-}
+      CONSILIUM_OIDC_AUDIENCE: ${CONSILIUM_OIDC_AUDIENCE:-}
+      CONSILIUM_OIDC_CLIENT_ID: ${CONSILIUM_OIDC_CLIENT_ID:-}
+      CONSILIUM_OIDC_CLIENT_SECRET: ${CONSILIUM_OIDC_CLIENT_SECRET:-}
+      CONSILIUM_OIDC_SCOPES: ${CONSILIUM_OIDC_SCOPES:-}
+      CONSILIUM_OIDC_NAME_CLAIMS: ${CONSILIUM_OIDC_NAME_CLAIMS:-}
+      CONSILIUM_OIDC_ROLES_CLAIM: ${CONSILIUM_OIDC_ROLES_CLAIM:-}
+      CONSILIUM_OIDC_ROLES: ${CONSILIUM_OIDC_ROLES:-}
+      CONSILIUM_OIDC_WARDS_CLAIM: ${CONSILIUM_OIDC_WARDS_CLAIM:-}
+      CONSILIUM_OIDC_REQUIRE_WARDS: ${CONSILIUM_OIDC_REQUIRE_WARDS:-}
+      CONSILIUM_CDS_ISSUER: ${CONSILIUM_CDS_ISSUER:-}
+      CONSILIUM_CDS_JWKS_URL: ${CONSILIUM_CDS_JWKS_URL:-}
     volumes:
       - data:/data
+      - cache:/cache
       - keys:/keys
       - services-secrets:/secrets/services:ro
       - gateway-secrets:/secrets/gateway:ro
@@ -103,6 +135,11 @@ services:
   intake:
     <<: *service
     command: [serve, intake, --port, '8080']
+    environment:
+      <<: *environment
+      CONSILIUM_SCHEMA_REGISTRY_URL: ${CONSILIUM_SCHEMA_REGISTRY_URL:-}
+      CONSILIUM_SCHEMA_REGISTRY_USERNAME: ${CONSILIUM_SCHEMA_REGISTRY_USERNAME:-}
+      CONSILIUM_SCHEMA_REGISTRY_PASSWORD: ${CONSILIUM_SCHEMA_REGISTRY_PASSWORD:-}
 
   evidence:
     <<: *service
@@ -142,6 +179,7 @@ services:
       <<: *environment
       CONSILIUM_MLLP_HOST: 0.0.0.0
       CONSILIUM_MLLP_PORT: '2575'
+      CONSILIUM_MLLP_WARDS: ${CONSILIUM_MLLP_WARDS:-}
     ports: ['127.0.0.1:2575:2575']
 
   webhook:
@@ -152,6 +190,8 @@ services:
       <<: *environment
       CONSILIUM_WEBHOOK_URL: ${CONSILIUM_WEBHOOK_URL:-}
       CONSILIUM_WEBHOOK_SECRET: ${CONSILIUM_WEBHOOK_SECRET:-}
+      CONSILIUM_WEBHOOK_FROM_URGENCY: ${CONSILIUM_WEBHOOK_FROM_URGENCY:-}
+      CONSILIUM_WEBHOOK_FROM_BAND: ${CONSILIUM_WEBHOOK_FROM_BAND:-}
 
   fhir:
     <<: *service
@@ -161,6 +201,11 @@ services:
       <<: *environment
       CONSILIUM_FHIR_URL: ${CONSILIUM_FHIR_URL:-}
       CONSILIUM_FHIR_TOKEN: ${CONSILIUM_FHIR_TOKEN:-}
+      CONSILIUM_FHIR_CLIENT_ID: ${CONSILIUM_FHIR_CLIENT_ID:-}
+      CONSILIUM_FHIR_PRIVATE_KEY: ${CONSILIUM_FHIR_PRIVATE_KEY:-}
+      CONSILIUM_FHIR_KEY_ID: ${CONSILIUM_FHIR_KEY_ID:-}
+      CONSILIUM_FHIR_TOKEN_URL: ${CONSILIUM_FHIR_TOKEN_URL:-}
+      CONSILIUM_FHIR_SCOPE: ${CONSILIUM_FHIR_SCOPE:-}
 
   postgres:
     image: postgres:17
@@ -236,6 +281,8 @@ services:
     volumes:
       - ./infra/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
+    # While `fhir` is not running, that name must not find fhir.YOUR-DOMAIN.
+    dns_search: ['.']
     ports: ['127.0.0.1:9090:9090']
     restart: unless-stopped
     healthcheck:
@@ -247,6 +294,7 @@ services:
     image: grafana/grafana:12.1.0
     environment:
       GF_SECURITY_ADMIN_PASSWORD__FILE: /secrets/grafana/admin-password
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/consilium-feed.json
       GF_ANALYTICS_REPORTING_ENABLED: 'false'
       GF_ANALYTICS_CHECK_FOR_UPDATES: 'false'
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: 'false'
@@ -290,11 +338,15 @@ services:
       <<: *panel-environment
       CONSILIUM_LLM_PROVIDER: demo
       CONSILIUM_LLM_MODEL: scripted
+      # No other service lists this source, so none reports it as silent once the demo has ended.
+      CONSILIUM_FEED_SOURCES: '{"demo": {}}'
     restart: 'no'
 
 volumes:
-  # A cache of the encoder and of bundles.
+  # A cache of bundles.
   data:
+  # Models, beginning with the image's encoder, and the trainer's packages.
+  cache:
   # The checkpoint key and the newest checkpoint. Back them up apart from the database.
   keys:
   postgres:

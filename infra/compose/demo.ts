@@ -10,7 +10,7 @@ import { retryThroughOutage } from '#platform/runtime/outages';
 import { loadSettings, openPlatform } from '#product';
 import { startStages } from '#stages';
 import { listStays } from '#stay/host/board';
-import { acceptFragment } from '#stay/host/feed';
+import { acceptWatched } from '#stay/host/watch/feed-watch';
 import { startProbeServer } from '#telemetry';
 import { DemoWard, readSamples, WARDS } from './demo-ward';
 
@@ -53,8 +53,8 @@ async function main(): Promise<void> {
   for (let sent = 0; sent < Number(values.count); sent++) {
     const input = variation(samples[sent % samples.length] as ClinicalCase);
     await retryThroughOutage(platform, () => platform.deliberations.submit('mortality', input));
-    const fragment = Buffer.from(JSON.stringify(ward.nextFragment()));
-    await retryThroughOutage(platform, () => acceptFragment(platform, fragment));
+    const bytes = Buffer.from(JSON.stringify(ward.nextFragment()));
+    await retryThroughOutage(platform, () => acceptWatched(platform, { way: 'http', named: 'demo', bytes }));
     await sleep(Number(values['every-ms']));
   }
   await relay.stop();

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
 import { packageFile } from '#platform/package-files';
 import { workflows } from '#product';
 import { createLogger, Telemetry } from '#telemetry';
@@ -19,8 +20,7 @@ it('has dashboards and alerts use only metrics that exist, and the manual list t
   const defined = metricsIn(await telemetry.scrape());
   const queries = [
     ...dashboardFiles().map(([, json]) => json),
-    read('infra/prometheus/alerts.yml'),
-    read('infra/prometheus/drift.yml'),
+    ...parse(read('infra/prometheus/prometheus.yml')).rule_files.map((file) => read(`infra/prometheus/${file}`)),
   ];
   expect([...metricsIn(queries.join())].filter((name) => !defined.has(name))).toEqual([]);
   expect(metricsIn(read('docs/monitoring.md'))).toEqual(defined);

@@ -1,3 +1,4 @@
+import { feed } from './feed';
 import { quality } from './quality';
 import { render } from './render';
 import { throughput } from './throughput';
@@ -5,7 +6,7 @@ import { tokensAndCost } from './tokens';
 
 /** Each dashboard's JSON, by its path from the repository's root. */
 export function dashboardFiles(): [path: string, json: string][] {
-  return [throughput, tokensAndCost, quality].map((dashboard) => [
+  return [feed, throughput, tokensAndCost, quality].map((dashboard) => [
     `infra/grafana/dashboards/${dashboard.uid}.json`,
     render(dashboard),
   ]);

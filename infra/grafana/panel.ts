@@ -10,6 +10,8 @@ export interface Panel {
   readonly queries: Readonly<Record<string, string>>;
   /** A stat turns red from this value up. */
   readonly alarmAt?: number;
+  /** A stat shows these in place of its value: one below `alarmAt`, and one from there up. */
+  readonly words?: { readonly calm: string; readonly alarm: string };
 }
 
 export interface Dashboard {
@@ -55,8 +57,9 @@ export function quantile(share: number, buckets: string, by = ''): string {
   return `histogram_quantile(${share}, ${perSecond(buckets, by ? `le, ${by}` : 'le')})`;
 }
 
+/** Of results, so without live stays. */
 export function mean(histogram: string, by = ''): string {
-  return `${perSecond(chosen(`${histogram}_sum`), by)} / ${perSecond(chosen(`${histogram}_count`), by)}`;
+  return `${perSecond(results(`${histogram}_sum`), by)} / ${perSecond(results(`${histogram}_count`), by)}`;
 }
 
 /** For a count that has no series until the first event. */

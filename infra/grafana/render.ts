@@ -10,6 +10,13 @@ import type { Dashboard, Panel } from './panel';
 const GRID_COLUMNS = 24;
 const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 
+/**
+ * The SDK writes for a later Grafana than the compose file's, whose schema has this version and lacks these fields,
+ * and a link's `placement`.
+ */
+const SCHEMA_VERSION = 41;
+const LATER_FIELDS = ['auto', 'auto_min', 'auto_count'];
+
 function thresholds({ alarmAt }: Panel): grafana.ThresholdsConfigBuilder {
   const steps =
     alarmAt === undefined
@@ -21,6 +28,20 @@ function thresholds({ alarmAt }: Panel): grafana.ThresholdsConfigBuilder {
   return new grafana.ThresholdsConfigBuilder().mode(grafana.ThresholdsMode.Absolute).steps(steps);
 }
 
+/** No answer must not look like a good one. */
+function mappings({ words, alarmAt = 0 }: Panel): grafana.ValueMapping[] {
+  if (!words) return [];
+  const { RangeToText, SpecialValue } = grafana.MappingType;
+  return [
+    { type: RangeToText, options: { from: alarmAt, to: null, result: { text: words.alarm } } },
+    { type: RangeToText, options: { from: 0, to: alarmAt, result: { text: words.calm } } },
+    {
+      type: SpecialValue,
+      options: { match: grafana.SpecialValueMatch.NullAndNan, result: { text: 'Unknown', color: 'orange' } },
+    },
+  ];
+}
+
 function visualisation(
   panel: Panel,
 ): stat.PanelBuilder | bargauge.PanelBuilder | heatmap.PanelBuilder | timeseries.PanelBuilder {
@@ -30,6 +51,7 @@ function visualisation(
       return new stat.PanelBuilder()
         .reduceOptions(lastValue)
         .graphMode(common.BigValueGraphMode.None)
+        .mappings(mappings(panel))
         .thresholds(thresholds(panel));
     case 'bars':
       return new bargauge.PanelBuilder()
@@ -87,8 +109,9 @@ export function render({ uid, title, rows }: Dashboard): string {
         .keepTime(true)
         .includeVars(true),
     )
-    .withVariable(new grafana.DatasourceVariableBuilder('datasource').label('Prometheus').type('prometheus'))
-    .withVariable(
+    .withVariable(new grafana.DatasourceVariableBuilder('datasource').label('Prometheus').type('prometheus'));
+  if (JSON.stringify(rows).includes('$workflow'))
+    dashboard.withVariable(
       new grafana.QueryVariableBuilder('workflow')
         .label('Workflow')
         .datasource(DATASOURCE)
@@ -113,5 +136,8 @@ export function render({ uid, title, rows }: Dashboard): string {
     }
     y += h;
   }
-  return `${JSON.stringify(dashboard.build(), null, 2)}\n`;
+  const built = dashboard.build();
+  const links = built.links?.map(({ placement, ...link }) => link);
+  const known = (key: string, value: unknown): unknown => (LATER_FIELDS.includes(key) ? undefined : value);
+  return `${JSON.stringify({ ...built, links, schemaVersion: SCHEMA_VERSION }, known, 2)}\n`;
 }

@@ -6,6 +6,9 @@ const failed = chosen('consilium_cases_failed_total');
 const duration = chosen('consilium_deliberation_duration_seconds_bucket');
 // Each replica of a group reports the whole group's lag.
 const lag = 'max by (group, topic) (consilium_consumer_lag)';
+// The demo is meant to end. A stopped container leaves service discovery, so it is never seen as down.
+const up = 'up{job="consilium", service!="demo"}';
+const goneServices = `count by (service) (last_over_time(${up}[1h])) unless count by (service) (${up})`;
 
 export const throughput: Dashboard = {
   uid: 'consilium-throughput',
@@ -45,10 +48,10 @@ export const throughput: Dashboard = {
       {
         kind: 'stat',
         title: 'Services down',
-        description: 'Known services that Prometheus cannot scrape.',
+        description: 'Replicas that do not answer, and services of the last hour that have no replica left.',
         unit: 'short',
         alarmAt: 1,
-        queries: { down: 'sum(1 - up{job="consilium"})' },
+        queries: { down: orZero(`count(${up} == 0 or (${goneServices}))`) },
       },
     ],
     [

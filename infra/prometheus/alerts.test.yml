@@ -45,6 +45,8 @@ tests:
   - name: ConsiliumServiceGone stays quiet
     interval: 1m
     input_series:
+      - series: 'up{job="consilium", service="demo", instance="d"}'
+        values: 1 1 stale
       - series: 'up{job="consilium", service="fusion", instance="a"}'
         values: 1 1 stale
       - series: 'up{job="consilium", service="fusion", instance="b"}'

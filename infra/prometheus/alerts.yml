@@ -11,10 +11,10 @@ groups:
           summary: '{{ $labels.instance }} does not answer scrapes.'
           action: "Read the service's log and restart it. Accepted cases are safe, and go on when it is back."
 
-      # A stopped container leaves service discovery, so it is never seen as down.
+      # A stopped container leaves service discovery, so it is never seen as down. The demo is meant to end.
       - alert: ConsiliumServiceGone
         expr: |
-          count by (service) (last_over_time(up{job="consilium"}[1h]))
+          count by (service) (last_over_time(up{job="consilium", service!="demo"}[1h]))
           unless count by (service) (up{job="consilium"})
         for: 2m
         labels: { severity: critical }

@@ -5,6 +5,8 @@ global:
 rule_files:
   - alerts.yml
   - drift.yml
+  - feed.yml
+  - feed-history.yml
 
 scrape_configs:
   # Dashboards and alerts select on this job name.

@@ -1,7 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serviceLayouts } from '#platform/bus/layout';
-import { workflows } from '#product';
+import { declaredConnections } from '#platform/runtime/connections';
+import { oidcSettingsSchema } from '#platform/settings/oidc';
+import { plainKey } from '#platform/settings/shape';
+import { loadSettings, workflows } from '#product';
+import { CDS_SETTINGS, FHIR_SETTINGS, WEBHOOK_SETTINGS } from '#stay/outlets/settings';
 import { projectRoot } from '#test/project-root';
 import { composeService } from '#test/stack-compose';
 import { run } from '../../infra/stack/host';
@@ -13,7 +17,7 @@ describe('docker-compose.yml, as docker-compose reads it', () => {
   const ours = () => Object.entries(services).filter(([, { image }]) => image === 'consilium:local');
 
   beforeAll(async () => {
-    const args = ['--env-file', '/dev/null', '--profile', 'demo', 'config', '--format', 'json'];
+    const args = ['--env-file', '/dev/null', '--profile', '*', 'config', '--format', 'json'];
     const env = { PATH: process.env.PATH, HOME: process.env.HOME };
     ({ services } = JSON.parse(await run(await dockerCompose(), args, { cwd: projectRoot, env })));
   });
@@ -27,9 +31,42 @@ describe('docker-compose.yml, as docker-compose reads it', () => {
 
   it('has a service for each of the registry, and Prometheus looks for each', () => {
     const scraped = readFileSync(join(projectRoot, 'infra/prometheus/prometheus.yml'), 'utf8');
-    for (const name of ['gateway', ...serviceLayouts(workflows).map((service) => service.name)]) {
+    for (const { name } of [{ name: 'gateway' }, ...serviceLayouts(workflows), ...declaredConnections(workflows)]) {
       expect(services[name].command).toEqual(['serve', name, '--port', '8080']);
       expect(scraped).toMatch(new RegExp(`names:[^:]*\\b${name}\\b`));
+    }
+  });
+
+  it("passes on the user's settings for sign-on, the outlets and traces", () => {
+    const passedTo = (name: string) => Object.keys(services[name].environment).map(plainKey);
+    const sections = [
+      ['gateway', 'oidc', oidcSettingsSchema],
+      ['gateway', 'cds', CDS_SETTINGS.schema],
+      ['webhook', 'webhook', WEBHOOK_SETTINGS.schema],
+      ['fhir', 'fhir', FHIR_SETTINGS.schema],
+    ] as const;
+    for (const [service, section, { shape }] of sections) {
+      const variables = Object.keys(shape).map((key) => plainKey(`consilium${section}${key}`));
+      expect(passedTo(service)).toEqual(expect.arrayContaining(variables));
+    }
+    for (const [name] of ours().filter(([, { command }]) => command[0] === 'serve'))
+      expect(services[name].environment).toHaveProperty('OTEL_EXPORTER_OTLP_ENDPOINT');
+  });
+
+  it("gives the demo's model a price where it is called", () => {
+    for (const name of ['consultation', 'consensus']) {
+      const { CONSILIUM_LLM_PRICES } = services[name].environment;
+      expect(loadSettings({}, { CONSILIUM_LLM_PRICES }).llm.prices['demo/scripted'].prompt).toBeGreaterThan(0);
+    }
+  });
+
+  it('has an image with all that the package runs', () => {
+    const read = (name: string) => readFileSync(join(projectRoot, name), 'utf8');
+    const needed = JSON.parse(read('package.json')).files.filter((it) => !/^(!|docs|schemas)/.test(it));
+    const ignored = read('.dockerignore').split('\n');
+    for (const path of needed) {
+      expect(read('infra/Dockerfile')).toContain(` /app/${path.replace(/^dist.*/, 'dist')}`);
+      expect(ignored).not.toContain(path);
     }
   });
 

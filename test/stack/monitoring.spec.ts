@@ -4,10 +4,15 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { WITHOUT_ENCODER } from '#test/cli';
 import { scratchFolder } from '#test/data-folder';
+import { pulse } from '#test/feed-messages';
+import { call } from '#test/gateway';
+import { MllpSender } from '#test/mllp';
+import { startReceiver } from '#test/outlet-peers';
 import { projectRoot } from '#test/project-root';
 import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
 import { eventually } from '#test/stack';
 import { Deployment } from '#test/stack-deployment';
+import type { Service } from '#test/stack-service';
 import { freePort, run } from '../../infra/stack/host';
 import { prometheusFolder } from '../../infra/stack/programs';
 
@@ -33,6 +38,12 @@ const asPromql = (expression: string) =>
   expression.replaceAll('$workflow', '.*').replace(/\$__(rate_interval|range)/g, '30m');
 const queryOf = (name: string) => panelQueries.find(({ title }) => title === name).expr;
 
+async function passes(test: object): Promise<void> {
+  const file = join(scratchFolder(), 'panels.test.yml');
+  writeFileSync(file, stringify({ tests: [test] }));
+  expect(await promtool('test', 'rules', file)).toContain('SUCCESS');
+}
+
 describe('the rules', () => {
   it('are valid, and pass their tests', async () => {
     expect(await promtool('check', 'config', 'prometheus.yml')).toContain('rules found');
@@ -40,13 +51,14 @@ describe('the rules', () => {
     expect(await promtool('test', 'rules', ...tests)).toContain('SUCCESS');
   });
 
-  it('each have a test, and say what to do', () => {
+  it('each are tested to fire and to stay quiet, and say what to do', () => {
     for (const file of config.rule_files) {
-      const tests = read('infra/prometheus', file.replace('.yml', '.test.yml'));
-      for (const { alert, annotations } of parse(read('infra/prometheus', file)).groups.flatMap(
-        (group) => group.rules,
-      )) {
-        expect(tests).toContain(`${alert} fires`);
+      const { tests } = parse(read('infra/prometheus', file.replace('.yml', '.test.yml')));
+      const checks = tests.flatMap((test) => test.alert_rule_test);
+      const defined = parse(read('infra/prometheus', file)).groups.flatMap((group) => group.rules);
+      for (const { alert, annotations } of defined.filter((rule) => rule.alert)) {
+        const fired = checks.filter((it) => it.alertname === alert).map((it) => it.exp_alerts?.length > 0);
+        expect([alert, new Set(fired)]).toEqual([alert, new Set([true, false])]);
         expect(annotations.action).toMatch(/\w/);
       }
     }
@@ -64,7 +76,7 @@ it("leaves a live stay's assessments out of the figures per case", async () => {
     'consilium_risk_count{workflow="stay"}': 6,
     'consilium_risk_sum{workflow="stay"}': 6,
   };
-  const expected = { 'Completed per minute': 2, 'Tokens per case': 500, 'Cost per case': 2, 'Mean risk': 0.5 };
+  const expected = { 'Completed per minute': 2, 'Tokens per case': 500, 'Cost per case': 2, 'Mean risk': 0.5, Risk: 0.5 };
   const test = {
     interval: '1m',
     input_series: Object.entries(perMinute).map(([series, step]) => ({ series, values: `0+${step}x60` })),
@@ -74,9 +86,19 @@ it("leaves a live stay's assessments out of the figures per case", async () => {
       exp_samples: [{ labels: '{}', value }],
     })),
   };
-  const file = join(scratchFolder(), 'panels.test.yml');
-  writeFileSync(file, stringify({ tests: [test] }));
-  expect(await promtool('test', 'rules', file)).toContain('SUCCESS');
+  await passes(test);
+});
+
+it('counts a service that has gone as down, and not the demo', async () => {
+  const up = { fusion: '1 1 stale', demo: '1 1 stale', intake: '1 1 0x9', gateway: '1x11' };
+  await passes({
+    interval: '1m',
+    input_series: Object.entries(up).map(([name, values]) => ({ series: `up{job="consilium", service="${name}"}`, values })),
+    promql_expr_test: [['1m', 0], ['10m', 2]].map(([eval_time, value]) => ({
+      ...{ expr: queryOf('Services down'), eval_time },
+      exp_samples: [{ labels: '{}', value }],
+    })),
+  });
 });
 
 describe('Prometheus, scraping real services', () => {
@@ -85,6 +107,7 @@ describe('Prometheus, scraping real services', () => {
   let prometheus: ChildProcess;
   let address: string;
   let completedId: string;
+  let receiver: Awaited<ReturnType<typeof startReceiver>>;
 
   /** NaN is a gap in a panel, so it counts as no data. */
   async function values(expression: string): Promise<number[]> {
@@ -142,7 +165,7 @@ describe('Prometheus, scraping real services', () => {
     model.script.fault = () => ({ status: 401, body: { error: { message: `No access to ${PATIENT}` } } });
     await deployment.produce('cases', [caseLine(`${round}c`)]);
     await reaches('sum(consilium_cases_failed_total)', round);
-    await reaches('sum(consilium_cases_completed_total)', 2 * round);
+    await reaches('sum(consilium_cases_completed_total{workflow="mortality"})', 2 * round);
     await eventually(
       'the calls to end',
       async () => (await values('sum(consilium_llm_slots_in_use + consilium_llm_calls_waiting)'))[0] === 0,
@@ -150,27 +173,54 @@ describe('Prometheus, scraping real services', () => {
     await everyServiceScraped();
   }
 
+  /** A value by each way in, a message that no topic can read, one for another ward, and a card with its feedback. */
+  async function feed(round: number, front: Service): Promise<void> {
+    const ids = { caseId: `${PATIENT}-stay`, patientId: `${PATIENT}-fed` };
+    const time = new Date().toISOString();
+    const fragment = (value) => ({ ...ids, observations: [{ variable: 'heart_rate', time, value }] });
+    await call(front.url, '/v1/observations', { body: fragment(80) });
+    const framed = `\0\0\0\0\x01{}`;
+    await deployment.produce('observations', [JSON.stringify(fragment(81)), framed], '-H', 'consilium-source=monitors');
+    const sender = await MllpSender.to(front.portOf('mllp'));
+    for (const ward of ['MICU', 'ORTHO']) await sender.send(pulse(round, 80, { patient: ward, visit: ward, ward }));
+    sender.socket.end();
+
+    const service = '/cds-services/consilium-mortality';
+    const context = { patientId: ids.patientId, userId: 'Practitioner/7' };
+    const { json } = await call(front.url, service, { body: { hook: 'patient-view', hookInstance: 'h', context } });
+    const feedback = [{ card: json.cards[0].uuid, outcome: 'accepted', outcomeTimestamp: time }];
+    await call(front.url, `${service}/feedback`, { body: { feedback } });
+    await reaches('sum(consilium_feed_messages_total{source="monitors"})', 2 * round);
+  }
+
   beforeAll(async () => {
-    model = await startScriptedModel();
+    [model, receiver] = await Promise.all([startScriptedModel(), startReceiver()]);
     deployment = await Deployment.create({
       ...WITHOUT_ENCODER,
       ...model.env,
       CONSILIUM_LLM_PRICES: JSON.stringify({ scripted: PRICE }),
+      CONSILIUM_FEED_SOURCES: '{"monitors": {}}',
+      CONSILIUM_MLLP_PORT: '0',
+      CONSILIUM_WEBHOOK_URL: receiver.url,
+      CONSILIUM_WEBHOOK_SECRET: receiver.secret,
     });
     const [front] = await Promise.all([
-      deployment.start(['gateway', 'intake', 'evidence', 'routing', 'fusion']),
+      deployment.start(['gateway', 'intake', 'evidence', 'routing', 'fusion', 'mllp', 'webhook']),
       deployment.start(['consultation', 'consensus']),
     ]);
     await startPrometheus();
     // A rate needs a change between two scrapes of a series.
+    await feed(1, front);
     await work(1, front.url);
     await deployment.produce('outcomes', [JSON.stringify({ caseId: `${PATIENT}-1a`, died: true })]);
+    await feed(2, front);
     await work(2, front.url);
     await reaches('max(consilium_outcome_stays{outcome="died"})', 1);
   });
 
   afterAll(async () => {
     prometheus?.kill('SIGKILL');
+    receiver?.stop();
     await Promise.all([deployment?.close(), model?.stop()]);
   });
 
@@ -203,12 +253,18 @@ describe('Prometheus, scraping real services', () => {
 
   it('counts each case once', async () => {
     const counters = ['cases_received', 'cases_completed', 'cases_failed', 'dead_letters'];
-    expect(await Promise.all(counters.map((name) => values(`sum(consilium_${name}_total)`)))).toEqual([
-      [6],
-      [4],
-      [2],
-      [2],
-    ]);
+    const counts = counters.map((name) => values(`sum(consilium_${name}_total{workflow!="stay"})`));
+    expect(await Promise.all(counts)).toEqual([[6], [4], [2], [4]]);
+  });
+
+  it('counts the feed by every way in, and has a replica that takes no message report each silence', async () => {
+    const counted = ['http', 'mllp', 'monitors'].flatMap((source) =>
+      ['stored', 'refused'].map((outcome) =>
+        values(`sum(consilium_feed_messages_total{source="${source}", outcome="${outcome}"})`),
+      ),
+    );
+    expect((await Promise.all(counted)).flat()).toEqual([2, 0, 2, 0, 2, 2]);
+    expect(await reaches('count(consilium_feed_silence_seconds{service="consultation+consensus"})', 3)).toBe(true);
   });
 
   it('raises the alerts that this trouble calls for', async () => {

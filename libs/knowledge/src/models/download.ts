@@ -40,10 +40,13 @@ async function removeAbandonedDrafts(path: string): Promise<void> {
 
 /** Returns false where the hub has no such file. A broken transfer leaves nothing at `path`. */
 export async function download({ url, path, label, patienceSeconds, progress }: Download): Promise<boolean> {
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  // It follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY. A download holds nothing of any patient.
+  const dispatcher = new EnvHttpProxyAgent();
   const silence = watchdog(patienceSeconds);
   const { host } = new URL(url);
   try {
-    const response = await fetch(url, { signal: silence.signal });
+    const response = await fetch(url, { signal: silence.signal, dispatcher });
     // A filtering proxy answers with its own page, which must not be cached as a model.
     const isPage = response.headers.get('content-type')?.startsWith('text/html');
     if (!response.ok || !response.body || isPage) {
@@ -71,5 +74,6 @@ export async function download({ url, path, label, patienceSeconds, progress }: 
     throw new ModelUnavailableError(`${label} could not be downloaded from ${host} (${cause})`);
   } finally {
     silence.stop();
+    await dispatcher.destroy();
   }
 }

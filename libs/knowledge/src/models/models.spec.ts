@@ -57,6 +57,28 @@ describe('downloading', () => {
     expect(requests).toBe(0);
   });
 
+  it('goes through the proxy of the environment', async () => {
+    fault = 'none';
+    const tunnelled: string[] = [];
+    const proxy = createServer().on('connect', (request, client) => {
+      tunnelled.push(request.url!);
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      hub.emit('connection', client);
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    const env = jest.replaceProperty(process, 'env', {
+      HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
+    });
+    const path = join(scratchFolder(), 'file');
+    const url = `${hubUrl}/maker/tiny/resolve/main/tokenizer.json`;
+    await download({ url, path, label: 'x', patienceSeconds: 60, progress: noProgress }).finally(() => {
+      env.restore();
+      proxy.close();
+    });
+    expect(tunnelled).toEqual([new URL(hubUrl).host]);
+    expect(readFileSync(path)).toEqual(readFileSync(join(tiny.model, 'tokenizer.json')));
+  });
+
   it('gives up on a silent hub', async () => {
     fault = 'silent';
     const path = join(scratchFolder(), 'file');
