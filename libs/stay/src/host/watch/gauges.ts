@@ -14,7 +14,7 @@ const LONGEST_IDLE_SECONDS = 120;
 /** A monitor's values keep a stay from being idle, and may rightly wait a quarter of an hour. */
 const LONGEST_WAIT_SECONDS = 1200;
 
-export function stateOf(stay: BoardWork<Fields>, oldBefore: number): (typeof STATES)[number] {
+function stateOf(stay: BoardWork<Fields>, oldBefore: number): (typeof STATES)[number] {
   const { lastMessageAt, measuredAt, risk, reliability } = stay.fields;
   if (stay.status === 'failed') return 'failed';
   if (stay.status === 'running' && (stay.idleSeconds > LONGEST_IDLE_SECONDS || stay.waitSeconds > LONGEST_WAIT_SECONDS))
