@@ -4,7 +4,7 @@ import { telemetry } from '#platform/monitoring/telemetry';
 import { loadSettings } from '#product';
 import { startStages } from '#stages';
 import { start } from '#stay/host/mllp/service';
-import { acceptWatched, FeedWatch, feedWatch } from '#stay/host/watch/feed-watch';
+import { acceptWatched, Contents, FeedWatch, feedWatch } from '#stay/host/watch/feed-watch';
 import { watchFeed } from '#stay/host/watch/gauges';
 import { createLogger, Telemetry } from '#telemetry';
 import { WITHOUT_ENCODER } from '#test/cli';
@@ -170,4 +170,16 @@ it('writes nothing for a message, and saves after an outage and on stopping', as
   watch.count({ way: 'http' }, 'refused');
   await watch.stop();
   expect(store.mock.calls.map(([heard]) => [...heard.keys()])).toEqual([['mllp'], ['mllp', 'http']]);
+});
+
+it('is not thrown by numbers that overflow', async () => {
+  const own = newTelemetry();
+  const watch = new FeedWatch(new Map(), own.feed, async () => undefined);
+  const draft = { caseId: 'c', admitted: { ms: 0 }, entries: [{ variable: 'lactate', hour: 1e308, value: 1e308 }] };
+  const contents = new Contents();
+  contents.keep(draft, draft, undefined);
+  watch.count({ way: 'http' }, 'stored', contents);
+  await watch.stop();
+  expect(await read('feed_magnitude_total', { source: 'http', variable: 'lactate' }, own)).toMatchObject({ 1: 32 });
+  expect(await read('feed_delay_seconds', {}, own)).toEqual({});
 });

@@ -6,6 +6,8 @@ type ValueOutcome = (typeof VALUE_OUTCOMES)[number];
 
 /** Magnitudes count doublings from here, so that none is negative and their sum is a counter. */
 const LEAST_VALUE = 2 ** -10;
+/** No unit makes more of a value, and an absurd one must not outweigh all the others. */
+const MOST_MAGNITUDE = 32;
 
 /** What was kept of a message for one stay. */
 export interface Part {
@@ -32,7 +34,7 @@ export function countValues(feed: Telemetry['feed'], source: string, parts: read
     const labels = { source, variable: found.name };
     feed.variables({ ...labels, kind: found.kind });
     if (found.kind === 'flag' || found.kind === 'score' || entry.needsWeight || entry.value! <= 0) continue;
-    const magnitude = Math.log2(Math.max(1, entry.value! / LEAST_VALUE));
+    const magnitude = Math.min(MOST_MAGNITUDE, Math.log2(Math.max(1, entry.value! / LEAST_VALUE)));
     for (const power of [0, 1, 2]) feed.magnitudes({ ...labels, power: String(power) }, magnitude ** power);
   }
 }
@@ -47,5 +49,5 @@ export function newestValueAt(parts: readonly Part[]): number | undefined {
       if (from && !from.local && !from.dayOnly) newest = Math.max(newest ?? -Infinity, from.ms + (hour ?? 0) * HOUR_MS);
     }
   }
-  return newest;
+  return Number.isFinite(newest) ? newest : undefined;
 }
