@@ -19,10 +19,7 @@ it('has dashboards and alerts use only metrics that exist', async () => {
   for (const workflow of workflows.all)
     await workflow.metrics?.(telemetry, { log: () => Promise.reject(new Error('no log')) });
   const defined = metricsIn(await telemetry.scrape());
-  const queries = [
-    ...dashboardFiles().map(([, json]) => json),
-    ...rules,
-  ];
+  const queries = [...dashboardFiles().map(([, json]) => json), ...rules];
   expect([...metricsIn(queries.join())].filter((name) => !defined.has(name))).toEqual([]);
 });
 

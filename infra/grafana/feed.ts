@@ -119,7 +119,8 @@ export const feed: Dashboard = {
       {
         kind: 'lines',
         title: 'Scale of each variable',
-        description: 'Its geometric mean over an hour, as a multiple of that over this time range. A step is a new unit.',
+        description:
+          'Its geometric mean over an hour, as a multiple of that over this time range. A step is a new unit.',
         unit: 'short',
         queries: {
           '{{source}}: {{variable}}': `2 ^ (${meanMagnitude('[1h]')} - ${meanMagnitude('[$__range] @ end()')})`,

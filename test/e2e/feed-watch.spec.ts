@@ -33,7 +33,10 @@ const post = (body, named?) =>
 async function read(name: string, labels: object = {}, from = monitor): Promise<Record<string, number>> {
   const { values } = await from.registry.getSingleMetric(`consilium_${name}`)!.get();
   const fitting = values.filter((it) => Object.entries(labels).every(([key, value]) => it.labels[key] === value));
-  const keyOf = (it) => Object.keys(it.labels).flatMap((key) => (key in labels ? [] : it.labels[key])).join() || it.metricName;
+  const keyOf = (it) =>
+    Object.keys(it.labels)
+      .flatMap((key) => (key in labels ? [] : it.labels[key]))
+      .join() || it.metricName;
   return Object.fromEntries(fitting.map((it) => [keyOf(it), it.value]));
 }
 
@@ -56,7 +59,7 @@ describe('the watch on the feed', () => {
     await platform?.close();
   });
 
-  it("says of each open stay whether its risk is current, and why not", async () => {
+  it('says of each open stay whether its risk is current, and why not', async () => {
     const { profile, observations } = sampleStay('septic-shock');
     const early = observations.filter(({ hour }) => hour <= 6);
     const last = Math.max(...early.map(({ hour }) => hour));
@@ -97,7 +100,12 @@ describe('the watch on the feed', () => {
     await sender.send(pulse(3, 80, { ...sent, patient: '' }));
     await sender.send('no header');
     await sender.send(pulse(4, 80, { ...sent, facility: 'North' }));
-    expect(await read('feed_messages_total', { source: 'lab' })).toEqual({ stored: 2, passed_over: 1, unread: 1, refused: 1 });
+    expect(await read('feed_messages_total', { source: 'lab' })).toEqual({
+      stored: 2,
+      passed_over: 1,
+      unread: 1,
+      refused: 1,
+    });
     expect(await read('feed_messages_total', { source: 'mllp' })).toMatchObject({ stored: 1, refused: 1 });
     expect(await read('feed_variable_total', { source: 'lab' })).toEqual({ 'heart_rate,vital': 2 });
   });
@@ -110,20 +118,34 @@ describe('the watch on the feed', () => {
       { variable: 'Mrs Smith', hour: 1, value: 1 },
       { variable: 'glucose', hour: 1, value: 100, unit: 'furlongs' },
       { variable: 'sodium', hour: 1, value: 'see note' },
-      { variable: 'sodium', value: 140 },
+      { variable: 'sodium', time: '2026-03-01', value: 140 },
     ];
     expect((await post({ caseId: 'mixed', observations }, 'pumps')).status).toBe(202);
     expect((await post('{"caseId": 7', 'pumps')).status).toBe(422);
     const source = 'pumps';
     expect(await read('feed_messages_total', { source })).toMatchObject({ stored: 1, refused: 1 });
-    expect(await read('feed_values_total', { source })).toEqual({ read: 2, impossible: 1, unknown: 1, unit: 1, unreadable: 1, untimed: 1 });
-    expect(await read('feed_magnitude_total', { source, variable: 'lactate' })).toEqual({ 0: 2, 1: 11 + 13, 2: 11 ** 2 + 13 ** 2 });
+    expect(await read('feed_values_total', { source })).toEqual({
+      read: 2,
+      impossible: 1,
+      unknown: 1,
+      unit: 1,
+      unreadable: 1,
+      untimed: 1,
+    });
+    expect(await read('feed_magnitude_total', { source, variable: 'lactate' })).toEqual({
+      0: 2,
+      1: 11 + 13,
+      2: 11 ** 2 + 13 ** 2,
+    });
     expect(await read('feed_magnitude_total', { source, variable: 'creatinine' })).toMatchObject({ 1: 17 });
   });
 
   it('takes the delay from the newest value that has a zone and is no correction', async () => {
     const send = (caseId, ...observations) =>
-      post({ caseId, observations: observations.map((it) => ({ variable: 'heart_rate', value: 80, ...it })) }, 'monitors');
+      post(
+        { caseId, observations: observations.map((it) => ({ variable: 'heart_rate', value: 80, ...it })) },
+        'monitors',
+      );
     await send('d1', { time: ago(300) }, { time: ago(20) });
     await send('d1', { time: ago(300), value: 90, status: 'corrected' });
     await send('d2', { time: ago(-55) });

@@ -76,7 +76,13 @@ it("leaves a live stay's assessments out of the figures per case", async () => {
     'consilium_risk_count{workflow="stay"}': 6,
     'consilium_risk_sum{workflow="stay"}': 6,
   };
-  const expected = { 'Completed per minute': 2, 'Tokens per case': 500, 'Cost per case': 2, 'Mean risk': 0.5, Risk: 0.5 };
+  const expected = {
+    'Completed per minute': 2,
+    'Tokens per case': 500,
+    'Cost per case': 2,
+    'Mean risk': 0.5,
+    Risk: 0.5,
+  };
   const test = {
     interval: '1m',
     input_series: Object.entries(perMinute).map(([series, step]) => ({ series, values: `0+${step}x60` })),
@@ -93,8 +99,14 @@ it('counts a service that has gone as down, and not the demo', async () => {
   const up = { fusion: '1 1 stale', demo: '1 1 stale', intake: '1 1 0x9', gateway: '1x11' };
   await passes({
     interval: '1m',
-    input_series: Object.entries(up).map(([name, values]) => ({ series: `up{job="consilium", service="${name}"}`, values })),
-    promql_expr_test: [['1m', 0], ['10m', 2]].map(([eval_time, value]) => ({
+    input_series: Object.entries(up).map(([name, values]) => ({
+      series: `up{job="consilium", service="${name}"}`,
+      values,
+    })),
+    promql_expr_test: [
+      ['1m', 0],
+      ['10m', 2],
+    ].map(([eval_time, value]) => ({
       ...{ expr: queryOf('Services down'), eval_time },
       exp_samples: [{ labels: '{}', value }],
     })),

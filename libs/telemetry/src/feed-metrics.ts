@@ -11,10 +11,11 @@ export class FeedMetrics extends Instruments {
     ['state'],
   );
   readonly silence = this.gauge('consilium_feed_silence_seconds', "Time since a source's last message.", ['source']);
-  readonly limits = this.gauge('consilium_feed_limit_seconds', 'The silence or delay that the settings allow a source.', [
-    'source',
-    'of',
-  ]);
+  readonly limits = this.gauge(
+    'consilium_feed_limit_seconds',
+    'The silence or delay that the settings allow a source.',
+    ['source', 'of'],
+  );
   readonly delay = this.histogram(
     'consilium_feed_delay_seconds',
     "The age of a message's newest value once it is stored.",

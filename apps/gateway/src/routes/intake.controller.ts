@@ -103,13 +103,16 @@ export class IntakeController {
     access: ['submit'],
     summary: 'Add a fragment to a running stay',
     description:
- 'Takes native JSON, FHIR R4 or HL7 v2. Fragments may come late, twice or out of order. ' +
- 'The header Consilium-Source may name one of `feed.sources`, under which the message is then counted.',
+      'Takes native JSON, FHIR R4 or HL7 v2. Fragments may come late, twice or out of order. ' +
+      'The header Consilium-Source may name one of `feed.sources`, under which the message is then counted.',
     body: 'message',
     status: 202,
     response: acceptedFragmentSchema,
   })
-  async submitObservations(@ValidBody() bytes: Buffer, @Headers(SOURCE_HEADER) named?: string): Promise<z.infer<typeof acceptedFragmentSchema>> {
+  async submitObservations(
+    @ValidBody() bytes: Buffer,
+    @Headers(SOURCE_HEADER) named?: string,
+  ): Promise<z.infer<typeof acceptedFragmentSchema>> {
     const { acceptWatched } = await import('#stay/host/watch/feed-watch');
     return this.countingRefusals(() => acceptWatched(this.platform, { way: 'http', named, bytes }));
   }

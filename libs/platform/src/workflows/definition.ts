@@ -44,7 +44,9 @@ export interface WorkflowDefinition<State = unknown, Options = unknown, Input = 
 
   /** Adds its own metrics to a service's, and may return what counts each commit of its cases. */
   metrics?(
- telemetry: Telemetry, host: HasLog & { readonly settings: Settings }): Promise<((commit: Committed) => void) | undefined>;
+    telemetry: Telemetry,
+    host: HasLog & { readonly settings: Settings },
+  ): Promise<((commit: Committed) => void) | undefined>;
   /** The input without what may differ between two sendings of the same case. Default: all of it. */
   identifyingInput?(input: Input): unknown;
   /** The ward that its summary will name. Without it, a person who is limited to wards cannot submit a case. */

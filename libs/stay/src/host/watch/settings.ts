@@ -30,7 +30,9 @@ export const FEED_SETTINGS = {
       )
       .refine((sources) => Object.keys(sources).length <= MOST_SOURCES, `must list at most ${MOST_SOURCES} sources`)
       .default({})
-      .describe('The systems that feed live stays, each watched under its name. `http`, `kafka` and `mllp` take the rest.'),
+      .describe(
+        'The systems that feed live stays, each watched under its name. `http`, `kafka` and `mllp` take the rest.',
+      ),
   }),
 };
 

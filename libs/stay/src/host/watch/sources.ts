@@ -15,11 +15,13 @@ const fits = (wanted: string | undefined, stated: string): boolean =>
 /** Always a name from the settings or a way in, so nothing that a sender writes can become a label. */
 export function sourceOf(listed: ReadonlyMap<string, Source>, { way, named, bytes }: Origin): string {
   if (named !== undefined && listed.has(named)) return named;
-  const header = listed.size > 0 && bytes && MessageHeader.of(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const header =
+    listed.size > 0 && bytes && MessageHeader.of(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   if (!header) return way;
   const [statedApplication, statedFacility] = [3, 4].map((at) => header.component(at, 1) || header.component(at, 2));
   for (const [name, { application, facility }] of listed) {
-    if ((application ?? facility) && fits(application, statedApplication!) && fits(facility, statedFacility!)) return name;
+    if ((application ?? facility) && fits(application, statedApplication!) && fits(facility, statedFacility!))
+      return name;
   }
   return way;
 }
