@@ -29,7 +29,8 @@ export interface StayState {
   readonly tasksDone: number;
   /** How many fragments there were at the last pause, and since when pauses have been cut short. */
   readonly pause: { readonly fragments: number; readonly since?: number };
-  readonly deferred?: { readonly cause: string; readonly fragments: number };
+  /** With the count of fragments at which it is not tried again. */
+  readonly deferred?: { readonly cause: string; readonly fragments?: number };
   /** What this stream was opened with, and what it has taken in since. */
   readonly size: { readonly carried: number; readonly fragments: number; readonly values: number };
   readonly continuedFrom?: string;
@@ -106,8 +107,11 @@ export function evolve(state: StayState, event: StayEvent): StayState {
     }
     case 'stay.passed':
       return { ...worked, course: answered(course, event.data) };
-    case 'stay.deferred':
-      return { ...worked, deferred: { cause: event.data.cause, fragments: task?.record.fragments ?? 0 } };
+    case 'stay.deferred': {
+      // A task also gives way to news that came before it. That may be the discharge, after which nothing comes.
+      const fragments = state.news >= DUE ? undefined : task?.record.fragments;
+      return { ...worked, deferred: { cause: event.data.cause, fragments } };
+    }
     case 'stay.withdrawn':
       return { ...worked, course: { ...course, basis: undefined, hasResult: false, isConcluded: false } };
   }

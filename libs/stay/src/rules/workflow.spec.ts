@@ -131,6 +131,15 @@ describe('the rolling risk', () => {
     await stay.trickle(lactate(2));
     expect([stay.sittings(), stay.course().risk]).toEqual([['critical 2'], 0.5]);
   });
+
+  it('calls a panel that was not ready again, though the message that it gave way to was the last', async () => {
+    const panel = jest.fn().mockImplementationOnce(() => {
+      throw new Error('not ready');
+    });
+    const stay = openStay({}, { panel });
+    await stay.burst(value('potassium', 1, 9), { discharged: true });
+    expect(stay.sittings()).toEqual(['critical 1']);
+  });
 });
 
 describe('the panel sits', () => {
