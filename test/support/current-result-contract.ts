@@ -225,6 +225,28 @@ export function currentResultContract(environment: () => Promise<NodeJS.ProcessE
       expect(topic.map(({ value }) => value)).toEqual([last, expect.objectContaining({ revision: 1 }), last]);
     });
 
+    it('ends the topic with a tombstone, though a relay that it overtook was killed before looking again', async () => {
+      const poll = newPoll();
+      const { deliberationId } = await serve(poll);
+      const { outbox } = await replicas.two.platform.log();
+      const dyingBus = {
+        async publish(messages) {
+          await replicas.two.platform.audit.erase({ caseId: poll.caseId }, 'officer');
+          const notices = takeNotices();
+          await publishCurrent(replicas.two.platform, bus, notices);
+          await outbox.delete(notices.map(({ id }) => id));
+          await bus.publish(messages);
+          throw new Error('killed');
+        },
+      };
+      await expect(publishCurrent(replicas.one.platform, dyingBus, takeNotices())).rejects.toThrow('killed');
+
+      const left = await outbox.takeOverdue(0, 10_000);
+      const notices = left.filter(({ streamId, topic }) => streamId === deliberationId && topic === CURRENT_NOTICE);
+      await publishCurrent(replicas.two.platform, bus, notices);
+      expect(topic.map(({ value }) => value?.revision)).toEqual([undefined, 1, undefined]);
+    });
+
     it('is written with its notice, so a crash after the append loses neither', async () => {
       const poll = newPoll({ voters: 1 });
       const id = await accept(poll);

@@ -2,6 +2,7 @@ import type { EntityManager } from 'typeorm';
 import { ConflictError, DELIBERATION_ERASED, faultPoint, serializeEvent, type Purpose } from '#engine';
 import { recordAccess } from './access-log';
 import { oweScrubs } from './archive-index';
+import { CURRENT_NOTICE } from './current-results';
 import { oweRewrite } from './embedded/rewrite';
 import { shutGate } from './erasure-gate';
 import type { EventLog } from './event-log';
@@ -61,8 +62,10 @@ export async function erase(
        FROM streams WHERE id = ANY($1::uuid[]) ORDER BY id FOR UPDATE`,
       ids,
     );
-    for (const table of ['payloads', 'outbox', 'deliveries', 'subjects'])
+    for (const table of ['payloads', 'deliveries', 'subjects'])
       await manager.query(`DELETE FROM ${table} WHERE stream_id = ANY($1::uuid[])`, ids);
+    // A notice stays: if its relay puts the result after the tombstone and then dies, it brings another tombstone.
+    await manager.query(`DELETE FROM outbox WHERE stream_id = ANY($1::uuid[]) AND topic <> '${CURRENT_NOTICE}'`, ids);
     const notices = await log.currentResults.eraseWithin(manager, found.deliberationIds);
     await manager.query('UPDATE streams SET review = NULL, series = NULL WHERE id = ANY($1::uuid[])', ids);
     await manager.query('INSERT INTO erasures SELECT unnest($1::text[]), clock_timestamp() ON CONFLICT DO NOTHING', [
