@@ -1,7 +1,7 @@
 import { settlesWithin } from '#bus';
 import { ConsiliumError } from '#engine';
 import { DELIVERY_KINDS, isOutage, OWED_STATES, type Delivery, type DeliveryOutcome, type EventLog } from '#event-log';
-import type { DeliberatingHost, Host, RunningConnection } from '#platform';
+import { retryThroughOutage, type DeliberatingHost, type Host, type RunningConnection } from '#platform';
 import { telemetry } from '#platform/monitoring/telemetry';
 import type { Telemetry } from '#telemetry';
 import { readBulletin, type Bulletin } from './bulletin';
@@ -32,9 +32,11 @@ export function waitAfter(attempts: number, statedMs = 0): number {
 
 export async function startCourier(host: DeliberatingHost, outlet: Outlet): Promise<RunningConnection> {
   const [log, monitor] = [await host.log(), await host.use(telemetry)];
-  await log.deliveries.open(outlet.name);
-  // A restart often follows a mended setting.
-  await log.deliveries.resend({ outlet: outlet.name, state: 'waiting' });
+  await retryThroughOutage(host, async () => {
+    await log.deliveries.open(outlet.name);
+    // A restart often follows a mended setting.
+    await log.deliveries.resend({ outlet: outlet.name, state: 'waiting' });
+  });
   return new Courier(host, log, monitor, outlet);
 }
 
