@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { workspace } from '#test/cli';
 import { projectRoot } from '#test/project-root';
 import { startScriptedModel, type ScriptedEndpoint } from '#test/scripted-model';
@@ -155,6 +156,25 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
     expect(JSON.stringify(collector.spans)).not.toMatch(/mrn-47|synthetic-\d|lactate|heart/i);
   });
 
+  // The other tests here only share the wait.
+  describe('while the model takes 45 s over one call', () => {
+    const joins = () => deployment.services.flatMap(({ log }) => log.match(/Joined the consumer group/g) ?? []).length;
+    const unrecordedCalls = async () => model.received - (await deployment.recordedModelCalls());
+    let slow, before;
+
+    beforeAll(async () => {
+      [slow] = await syntheticCases(1);
+      before = { joins: joins(), unrecordedCalls: await unrecordedCalls() };
+      const hasBegun = gate();
+      model.script.answer = () => {
+        model.script.answer = undefined;
+        hasBegun.open();
+        return sleep(45_000);
+      };
+      await deployment.produce('cases', asLines([slow]));
+      await hasBegun.opened;
+    });
+
   it('set bad messages aside with their causes, and go on with the same partition', async () => {
     const [good] = await syntheticCases(1);
     await deployment.produce('cases', ['{"caseId":7}', '{"caseId": "cut', ...asLines([good!])], '-p', '0');
@@ -218,20 +238,6 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
     expect(JSON.parse(opening.text).input).toEqual(inspected.lines[0]);
   });
 
-  it('wait 45 s for a model with a session timeout of 30 s, with no rebalance and no second call', async () => {
-    const [slow] = await syntheticCases(1);
-    const joins = () => deployment.services.flatMap(({ log }) => log.match(/Joined the consumer group/g) ?? []).length;
-    const before = { joins: joins(), received: model.received, recorded: await deployment.recordedModelCalls() };
-    model.script.delayMs = 45_000;
-    await deployment.produce('cases', asLines([slow!]));
-    await eventually('a call', () => model.inFlight > 0);
-    model.script.delayMs = 0;
-    await deployment.predictions([slow!.caseId]);
-
-    expect(joins()).toBe(before.joins);
-    expect(model.received - before.received).toBe((await deployment.recordedModelCalls()) - before.recorded);
-  });
-
   it('take a case through the gateway, given the generated key', async () => {
     const [posted] = await syntheticCases(1);
     const post = (headers: object) =>
@@ -282,6 +288,15 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
     const result = await verifiedResult('board', 'q-1');
     expect(result).toMatchObject({ status: 'completed', mode: 'agents', answer: expect.stringMatching(/^[AB]$/) });
     expect(result.passages).not.toEqual([]);
+  });
+
+  it('wait for it beyond their session timeout of 30 s, with no rebalance and no second call', async () => {
+    await deployment.predictions([slow.caseId]);
+    const running = `SELECT 1 FROM streams WHERE status = 'running'`;
+    await eventually('all work to end', async () => (await deployment.sql(running)).length === 0);
+
+    expect({ joins: joins(), unrecordedCalls: await unrecordedCalls() }).toEqual(before);
+  });
   });
 
   it('question a patient with the whole ensemble, and judge the diagnosis', async () => {
