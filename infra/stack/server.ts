@@ -61,6 +61,12 @@ export abstract class Server {
     rmSync(`${this.folder}.pid`, { force: true });
   }
 
+  /** Sends a signal that does not end it, such as SIGSTOP. */
+  async signal(signal: NodeJS.Signals): Promise<void> {
+    const group = await this.runningGroup();
+    if (group !== undefined) signalQuietly(-group, signal);
+  }
+
   private launch({ program, args, options }: Launch): void {
     const log = openSync(`${this.folder}.log`, 'a');
     const child = spawn(program, args, { cwd: this.folder, ...options, detached: true, stdio: ['ignore', log, log] });

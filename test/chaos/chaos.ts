@@ -1,128 +1,132 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { startScriptedModel } from '#test/scripted-model';
-import { eventually, gate } from '#test/stack';
-import { asLines, idsOf, stays } from '#test/stack-cases';
-import { MORTALITY_STAGES } from '#test/stack-compose';
-import { Deployment } from '#test/stack-deployment';
+import { gate } from '#test/stack';
 import type { LocalStack } from '../../infra/stack/local-stack';
-import { planFaults } from './faults';
+import { judge, type Verdict } from './checks';
+import { planFaults, type Fault } from './faults';
+import { readFindings, type Findings } from './findings';
+import { Hospital } from './hospital';
+import { admit, type Patient } from './patients';
+import type { ChaosPlan } from './plans';
+import { Progress } from './progress';
+import { sabotage } from './sabotage';
+import { Site } from './site';
 
-/** A run is given up when nothing has been recorded for this long. The sweeper's longest wait is shorter. */
-const STANDSTILL_MS = 300_000;
+/** A fault waits for the results of the cases that came this many faults ago, so that the faults never outrun the work. */
+const MOST_TURNS_AHEAD = 5;
 
-export interface ChaosPlan {
-  readonly stays: number;
-  readonly rounds: number;
-  readonly victims: readonly string[];
-  readonly seed: string;
-}
+const printFigure = ([name, value]: [string, number]) => console.log(`${name.padEnd(60)}${String(value).padStart(7)}`);
 
-export const FULL: ChaosPlan = { stays: 1000, rounds: 3, victims: MORTALITY_STAGES, seed: '1' };
-export const SHORT: ChaosPlan = { stays: 40, rounds: 1, victims: ['intake', 'consultation', 'fusion'], seed: '1' };
-
-async function progressOf(
-  deployment: Deployment,
-): Promise<{ accepted: number; running: number; events: number; unpublished: number }> {
-  const [progress] = await deployment.sql(`
-    SELECT count(*)::int AS accepted, count(*) FILTER (WHERE status = 'running')::int AS running,
-           coalesce(sum(sequence), 0)::int AS events, (SELECT count(*)::int FROM outbox) AS unpublished FROM streams`);
-  return progress;
-}
-
-/** Until the condition holds, for as long as events keep coming. Returns whether it held. */
-async function whileMoving(
-  deployment: Deployment,
-  isDone: (progress: any) => boolean | Promise<boolean>,
-): Promise<boolean> {
-  for (let seen = -1; ;) {
-    const next = async () => {
-      const progress = await progressOf(deployment);
-      const done = await isDone(progress);
-      return (done || progress.events > seen) && { done, events: progress.events };
-    };
-    const step = await eventually('progress', next, { limitMs: STANDSTILL_MS }).catch(() => undefined);
-    if (!step || step.done) return step !== undefined;
-    seen = step.events;
-    await sleep(200);
-  }
-}
-
-/** Streams stays through the six services while faults are injected, prints what happened, and says whether all held. */
+/** Plays a hospital's traffic while faults strike, prints what happened, and says whether all held. */
 export async function runChaos(stack: LocalStack, plan: ChaosPlan): Promise<boolean> {
-  const { cases, source } = await stays(plan.stays);
-  const model = await startScriptedModel({ delayMs: 200, keepCalls: false });
-  const deployment = await Deployment.create({ ...model.env, CONSILIUM_KAFKA_SESSION_TIMEOUT_SECONDS: '10' });
-  const startedAt = Date.now();
-  const clock = () => `${Math.round((Date.now() - startedAt) / 1000)} s`.padStart(7);
-  try {
-    console.log(`Chaos: ${cases.length} ${source}, each sent twice; a scripted model; seed ${plan.seed}`);
-    await Promise.all(MORTALITY_STAGES.map((stage) => deployment.launchComposed(stage).ready()));
-    const faults = planFaults(stack, deployment, plan);
-    const send = (lines: string[]) => eventually('Kafka', () => deployment.produce('cases', lines).then(() => true));
-    const lines = asLines(cases);
-    const cut = (index: number) => Math.round((Math.max(index, 0) * lines.length) / faults.length);
-    const slice = (index: number) => lines.slice(cut(index), cut(index + 1));
-
-    for (const [index, fault] of faults.entries()) {
-      // Each fault meets new work. A slice's second copy comes with the next slice, and so after a fault.
-      await send([...slice(index), ...slice(index - 1)]);
-      await whileMoving(deployment, ({ accepted }) => accepted > cut(index));
-      // The model holds its answers until the blow has fallen, so that it falls on calls in flight.
-      const { open, opened } = gate();
-      model.script.answer = () => opened.then(() => undefined);
-      await whileMoving(deployment, ({ running }) => model.inFlight > 0 || running === 0);
-      const { running } = await progressOf(deployment);
-      console.log(`${clock()}  ${fault.name} (${running} deliberations open, ${model.inFlight} model calls in flight)`);
-      await fault.strike().finally(open);
-      await fault.mend?.();
-    }
-    await send(slice(faults.length - 1));
-
-    // The repeats must have been read too, or they would prove nothing.
-    const isCaughtUp = async () => /intake-cases",topic="[^"]+"\} 0$/m.test(await liveIntake(deployment).metrics());
-    const settled = await whileMoving(
-      deployment,
-      ({ accepted, running, unpublished }) => accepted >= cases.length && running + unpublished === 0 && isCaughtUp(),
-    );
-    console.log(`${clock()}  ${settled ? 'all is done' : 'gave up: nothing moves'}`);
-    const held = (await report(deployment, idsOf(cases), faults.length, model.received)) && settled;
-    console.log(`chaos: ${held ? '1 passed, 0 failed' : '0 passed, 1 failed'}`);
-    return held;
-  } finally {
-    await deployment.close();
-    await model.stop();
-  }
+  const site = await Site.create(plan.roles);
+  const held = await new Run(stack, site, plan).perform().finally(() => site.close());
+  console.log(`chaos: ${held ? '1 passed, 0 failed' : '0 passed, 1 failed'}`);
+  return held;
 }
 
-const liveIntake = ({ services }: Deployment) =>
-  services.findLast(({ name, isRunning }) => name === 'intake' && isRunning)!;
+class Run {
+  private readonly startedAt = Date.now();
+  private readonly faults: Fault[];
+  private readonly arrivals: Patient[][];
+  private readonly patients: Patient[];
+  private readonly progress: Progress;
+  private readonly hospital: Hospital;
+  private struck = 0;
 
-async function report(deployment: Deployment, caseIds: string[], faults: number, modelCalls: number): Promise<boolean> {
-  const inLog = await deployment.predictionsInLog();
-  const published = (await deployment.consume('prediction.fused')).map(({ value }) => JSON.parse(value!).caseId);
-  const onTopic = new Set(published);
-  const verified = await deployment.cli(['verify', '--all']);
-  const mustBeZero = {
-    'cases lost': caseIds.filter((id) => !inLog.get(id)).length,
-    'cases with more than one prediction in the log': caseIds.filter((id) => inLog.get(id)! > 1).length,
-    'cases with no prediction on the topic': caseIds.filter((id) => !onTopic.has(id)).length,
-    'dead letters': (await deployment.consume('dead-letter')).length,
-    'services that ended by themselves': deployment.services.filter(({ hasCrashed }) => hasCrashed).length,
-    'exit status of verify --all': verified.status,
-  };
-  const figures = {
-    'faults injected': faults,
-    ...mustBeZero,
-    'extra copies of predictions on the topic': published.length - onTopic.size,
-    'model calls': modelCalls,
-    'model calls repeated': modelCalls - (await deployment.recordedModelCalls()),
-  };
-  for (const [name, value] of Object.entries(figures)) console.log(`${name.padEnd(48)}${String(value).padStart(7)}`);
-
-  const held = Object.values(mustBeZero).every((value) => value === 0);
-  if (!held) {
-    console.log(verified.stdout, verified.stderr, (await deployment.cli(['list', '--status', 'failed'])).stdout);
-    for (const { name, log } of deployment.services) console.log(`--- ${name}\n${log.slice(-1500)}`);
+  constructor(
+    stack: LocalStack,
+    private readonly site: Site,
+    private readonly plan: ChaosPlan,
+  ) {
+    this.faults = planFaults(stack, site, plan.faults, plan.seed);
+    // The last patients come once all is mended, and so under the new bundle.
+    this.arrivals = admit(plan, this.faults.length + 1, plan.seed);
+    this.patients = this.arrivals.flat();
+    this.progress = new Progress(site.deployment);
+    this.hospital = new Hospital(site, this.arrivals, this.progress.track);
   }
-  return held;
+
+  async perform(): Promise<boolean> {
+    this.say(`Chaos: ${this.patients.length} synthetic patients, ${this.faults.length} faults, seed ${this.plan.seed}`);
+    await this.site.start();
+    // What the checks find after a run that was given up helps to explain it.
+    const hasEnded = await this.play().then(
+      () => true,
+      (error: unknown) => (console.log(error), false),
+    );
+    const found = await readFindings(this.site, this.patients);
+    const held = this.report(found) && hasEnded;
+    if (!held)
+      for (const { name, log } of this.site.deployment.services) console.log(`--- ${name}\n${log.slice(-1500)}`);
+    return held && (!this.plan.provesChecks || this.proveChecks(found));
+  }
+
+  private async play(): Promise<void> {
+    const { progress, hospital, site } = this;
+    const underFault = new Set<object>();
+    for (const [turn, fault] of this.faults.entries()) {
+      const early = this.arrivals.slice(0, Math.max(0, turn - MOST_TURNS_AHEAD)).flat();
+      const due = early.filter(({ route, isErased }) => route === 'cases' && !isErased).length;
+      await progress.until('earlier work', ({ answered }) => answered >= due && !underFault.has(fault.target));
+      // The model holds its answers until the blow has fallen, so that it falls on open work.
+      const { open, opened } = gate();
+      site.model.script.answer = () => opened.then(() => undefined);
+      hospital.play(turn);
+      const { running } = await progress.until('new work', ({ running }) => running > 0);
+      this.say(`${++this.struck}. ${fault.name} (${running} open, ${site.model.inFlight} model calls in flight)`);
+      underFault.add(fault.target);
+      await fault.strike();
+      open();
+      const mended = fault.mend().then(() => underFault.delete(fault.target));
+      if (fault.holdsOthers) await mended;
+      else progress.track(mended);
+    }
+    await progress.until('the last faults to be mended', () => underFault.size === 0);
+    for (let turn = this.faults.length; turn < hospital.turns; turn++) hospital.play(turn);
+    await progress.settle();
+    this.say('All is done.');
+  }
+
+  private report(found: Findings): boolean {
+    const { hospital, site } = this;
+    const verdict = Object.entries(this.judge(found));
+    const figures = {
+      'faults struck': this.struck,
+      'messages acknowledged on cases': hospital.acknowledged.cases,
+      'messages acknowledged on observations': hospital.acknowledged.observations,
+      'messages acknowledged over MLLP': hospital.acknowledged.mllp,
+      'erasures confirmed': hospital.erasedAt.size,
+      'deliberations kept': found.deliberations.length,
+      'extra copies of predictions on their topic': found.predictions.length - found.published.size,
+      'requests at the webhook': site.receiver.attempts.length,
+      'model calls': site.model.received,
+    };
+    Object.entries(figures).forEach(printFigure);
+    for (const [check, offenders] of verdict) {
+      printFigure([check, offenders.length]);
+      if (offenders.length > 0) console.log(`  ${offenders.slice(0, 20).join(', ')}`);
+    }
+    return verdict.every(([, offenders]) => offenders.length === 0);
+  }
+
+  private async proveChecks(found: Findings): Promise<boolean> {
+    const planted = await sabotage(this.site, this.hospital, this.patients, found);
+    await this.progress.settle();
+    const verdict = this.judge(await readFindings(this.site, this.patients));
+    const checks = Object.keys(verdict) as (keyof Verdict)[];
+    const names = (check: keyof Verdict) => verdict[check].some((it) => RegExp(`\\b${planted[check]}\\b`).test(it));
+    const blind = checks.filter((check) => !names(check));
+    this.say(
+      `${checks.length - blind.length} of ${checks.length} checks found the harm that was then done on purpose.`,
+    );
+    for (const check of blind) console.log(`  '${check}' missed ${planted[check]}, and named: ${verdict[check]}`);
+    return blind.length === 0;
+  }
+
+  private judge(found: Findings): Verdict {
+    return judge(this.patients, this.hospital.erasedAt, found);
+  }
+
+  private say(text: string): void {
+    console.log(`${String(Math.round((Date.now() - this.startedAt) / 1000)).padStart(5)} s  ${text}`);
+  }
 }

@@ -1,20 +1,22 @@
-// `npm run chaos [-- --short] [--cluster] [--stays N] [--seed S]`. It crashes servers, so it starts its own.
+// `npm run chaos [-- --short] [--cluster] [--cases N] [--seed S]`. It crashes servers, so it starts its own.
 import { parseArgs } from 'node:util';
 import { withThrowawayStack } from '#test/stack-lifetime';
-import { FULL, runChaos, SHORT } from './chaos';
+import { runChaos } from './chaos';
+import { FULL, SHORT } from './plans';
 
 const { values } = parseArgs({
   options: {
     short: { type: 'boolean' },
     cluster: { type: 'boolean' },
-    stays: { type: 'string' },
+    cases: { type: 'string' },
     seed: { type: 'string' },
   },
 });
 const base = values.short ? SHORT : FULL;
-const plan = { ...base, stays: Number(values.stays ?? base.stays), seed: values.seed ?? base.seed };
-if (!(Number.isInteger(plan.stays) && plan.stays >= SHORT.stays)) {
-  console.error(`--stays takes a whole number from ${SHORT.stays} up, so that each fault meets new work.`);
+const plan = { ...base, cases: Number(values.cases ?? base.cases), seed: values.seed ?? base.seed };
+const least = values.short ? SHORT.cases : FULL.cases / 20;
+if (!(Number.isInteger(plan.cases) && plan.cases >= least)) {
+  console.error(`--cases takes a whole number from ${least} up, so that each fault meets new work.`);
   process.exit(2);
 }
 

@@ -175,128 +175,128 @@ describe('the services of docker-compose.yml, with two replicas of those that ca
       await hasBegun.opened;
     });
 
-  it('set bad messages aside with their causes, and go on with the same partition', async () => {
-    const [good] = await syntheticCases(1);
-    await deployment.produce('cases', ['{"caseId":7}', '{"caseId": "cut', ...asLines([good!])], '-p', '0');
-    await deployment.produce('cases', ['{}'], '-p', '0', '-H', 'workflow=astrology');
-    await deployment.produce('evidence.built', ['not an event']);
-    await deployment.predictions([good!.caseId]);
+    it('set bad messages aside with their causes, and go on with the same partition', async () => {
+      const [good] = await syntheticCases(1);
+      await deployment.produce('cases', ['{"caseId":7}', '{"caseId": "cut', ...asLines([good!])], '-p', '0');
+      await deployment.produce('cases', ['{}'], '-p', '0', '-H', 'workflow=astrology');
+      await deployment.produce('evidence.built', ['not an event']);
+      await deployment.predictions([good!.caseId]);
 
-    await eventually('four dead letters', async () => (await deployment.consume('dead-letter')).length === 4);
-    const letters = await deadLetters();
-    const causes = letters.map(({ cause }) => cause);
-    expect(causes).toEqual(
-      expect.arrayContaining(
-        [/observation/i, /JSON/, /unknown workflow 'astrology'/, /not a CloudEvent/].map((cause) =>
-          expect.stringMatching(cause),
+      await eventually('four dead letters', async () => (await deployment.consume('dead-letter')).length === 4);
+      const letters = await deadLetters();
+      const causes = letters.map(({ cause }) => cause);
+      expect(causes).toEqual(
+        expect.arrayContaining(
+          [/observation/i, /JSON/, /unknown workflow 'astrology'/, /not a CloudEvent/].map((cause) =>
+            expect.stringMatching(cause),
+          ),
         ),
-      ),
-    );
-    const { id } = letters.find(({ topic, bytes }) => topic.endsWith('.cases') && bytes === '{"caseId":7}'.length);
-    expect((await deployment.cli(['dead-letter', 'show', id.slice(0, 8)])).stdout).toBe('{"caseId":7}');
-    expect(await service('intake').metrics()).toContain(
-      `consilium_dead_letters_total{topic="${deployment.name}.cases"} 3`,
-    );
-  });
+      );
+      const { id } = letters.find(({ topic, bytes }) => topic.endsWith('.cases') && bytes === '{"caseId":7}'.length);
+      expect((await deployment.cli(['dead-letter', 'show', id.slice(0, 8)])).stdout).toBe('{"caseId":7}');
+      expect(await service('intake').metrics()).toContain(
+        `consilium_dead_letters_total{topic="${deployment.name}.cases"} 3`,
+      );
+    });
 
-  it('finish a dead letter that is sent again once its cause is mended', async () => {
-    const [unlucky] = await syntheticCases(1);
-    await deployment.sql(`ALTER TABLE subjects ADD CONSTRAINT jinx CHECK (case_id <> '${unlucky!.caseId}')`);
-    await deployment.produce('cases', asLines([unlucky!]));
-    const { headers } = await eventually('the dead letter', async () =>
-      (await deployment.consume('dead-letter')).find(({ value }) => value?.includes(`"${unlucky!.caseId}"`)),
-    );
-    await deployment.sql('ALTER TABLE subjects DROP CONSTRAINT jinx');
+    it('finish a dead letter that is sent again once its cause is mended', async () => {
+      const [unlucky] = await syntheticCases(1);
+      await deployment.sql(`ALTER TABLE subjects ADD CONSTRAINT jinx CHECK (case_id <> '${unlucky!.caseId}')`);
+      await deployment.produce('cases', asLines([unlucky!]));
+      const { headers } = await eventually('the dead letter', async () =>
+        (await deployment.consume('dead-letter')).find(({ value }) => value?.includes(`"${unlucky!.caseId}"`)),
+      );
+      await deployment.sql('ALTER TABLE subjects DROP CONSTRAINT jinx');
 
-    expect(await deployment.cli(['dead-letter', 'redrive', headers['dead-letter-id']!])).toMatchObject({ status: 0 });
-    await deployment.predictions([unlucky!.caseId]);
-  });
+      expect(await deployment.cli(['dead-letter', 'redrive', headers['dead-letter-id']!])).toMatchObject({ status: 0 });
+      await deployment.predictions([unlucky!.caseId]);
+    });
 
-  it('read a case in each compression', async () => {
-    const cases = await syntheticCases(3);
-    for (const [index, codec] of ['snappy', 'lz4', 'zstd'].entries()) {
-      await deployment.produce('cases', asLines([cases[index]!]), '-z', codec);
-    }
-    expect(await deployment.predictions(idsOf(cases))).toHaveLength(3);
-  });
+    it('read a case in each compression', async () => {
+      const cases = await syntheticCases(3);
+      for (const [index, codec] of ['snappy', 'lz4', 'zstd'].entries()) {
+        await deployment.produce('cases', asLines([cases[index]!]), '-z', codec);
+      }
+      expect(await deployment.predictions(idsOf(cases))).toHaveLength(3);
+    });
 
-  it('record the same case after the store has failed while taking it', async () => {
-    const [sent] = await syntheticCases(1);
-    await deployment.sql(`
+    it('record the same case after the store has failed while taking it', async () => {
+      const [sent] = await syntheticCases(1);
+      await deployment.sql(`
       CREATE SEQUENCE tries;
       CREATE FUNCTION fail_once() RETURNS trigger SECURITY DEFINER LANGUAGE plpgsql AS $$ BEGIN
         IF nextval('tries') = 1 THEN RAISE 'shutting down' USING ERRCODE = 'admin_shutdown'; END IF;
         RETURN NEW;
       END $$;
       CREATE TRIGGER fail_once BEFORE INSERT ON subjects FOR EACH ROW EXECUTE FUNCTION fail_once()`);
-    await deployment.produce('cases', asLines([sent!]));
-    const [{ deliberationId }] = await deployment.predictions([sent!.caseId]);
+      await deployment.produce('cases', asLines([sent!]));
+      const [{ deliberationId }] = await deployment.predictions([sent!.caseId]);
 
-    expect(await deployment.sql('SELECT last_value > 1 AS retried FROM tries')).toEqual([{ retried: true }]);
-    const opening = (await storedPayloads((sql) => deployment.sql(sql))).find(({ id }) => id === deliberationId)!;
-    const inspected = await deployment.cli(['inspect', deployment.write('sent.json', asLines([sent!])[0]!)]);
-    expect(JSON.parse(opening.text).input).toEqual(inspected.lines[0]);
-  });
+      expect(await deployment.sql('SELECT last_value > 1 AS retried FROM tries')).toEqual([{ retried: true }]);
+      const opening = (await storedPayloads((sql) => deployment.sql(sql))).find(({ id }) => id === deliberationId)!;
+      const inspected = await deployment.cli(['inspect', deployment.write('sent.json', asLines([sent!])[0]!)]);
+      expect(JSON.parse(opening.text).input).toEqual(inspected.lines[0]);
+    });
 
-  it('take a case through the gateway, given the generated key', async () => {
-    const [posted] = await syntheticCases(1);
-    const post = (headers: object) =>
-      fetch(`${gateway.url}/v1/cases`, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', ...headers },
-        body: JSON.stringify(posted),
-      });
+    it('take a case through the gateway, given the generated key', async () => {
+      const [posted] = await syntheticCases(1);
+      const post = (headers: object) =>
+        fetch(`${gateway.url}/v1/cases`, {
+          method: 'POST',
+          headers: { 'content-type': 'application/json', ...headers },
+          body: JSON.stringify(posted),
+        });
 
-    expect((await post({})).status).toBe(401);
-    expect((await post({ authorization: `Bearer ${deployment.adminKey}` })).status).toBe(202);
-    await deployment.predictions([posted!.caseId]);
-  });
+      expect((await post({})).status).toBe(401);
+      expect((await post({ authorization: `Bearer ${deployment.adminKey}` })).status).toBe(202);
+      await deployment.predictions([posted!.caseId]);
+    });
 
-  it('end a stay that comes in fragments, backwards and some twice, on the result of its file', async () => {
-    const [stay] = await syntheticCases(1);
-    const { caseToFragments } = await import('#ehr');
-    const fragments = caseToFragments(stay!).map(({ body }) => body);
-    await deployment.produce(
-      'observations',
-      asLines([...fragments.slice(0, 5), ...fragments].reverse()),
-      '-k',
-      'bed-4',
-    );
-    const received = `SELECT stream_id FROM events WHERE type = 'stay.fragment.received'`;
-    await eventually('every fragment', async () => (await deployment.sql(received)).length >= fragments.length);
-    await caughtUp('intake');
-    const { deliberations, deliberationId: stayId } = await verifiedResult('stay', stay!.caseId);
-    const last = deliberations.at(-1).deliberationId;
-    const live = await eventually('the last result', async () =>
-      (await deployment.consume('prediction.fused')).find(({ key }) => key === last),
-    );
+    it('end a stay that comes in fragments, backwards and some twice, on the result of its file', async () => {
+      const [stay] = await syntheticCases(1);
+      const { caseToFragments } = await import('#ehr');
+      const fragments = caseToFragments(stay!).map(({ body }) => body);
+      await deployment.produce(
+        'observations',
+        asLines([...fragments.slice(0, 5), ...fragments].reverse()),
+        '-k',
+        'bed-4',
+      );
+      const received = `SELECT stream_id FROM events WHERE type = 'stay.fragment.received'`;
+      await eventually('every fragment', async () => (await deployment.sql(received)).length >= fragments.length);
+      await caughtUp('intake');
+      const { deliberations, deliberationId: stayId } = await verifiedResult('stay', stay!.caseId);
+      const last = deliberations.at(-1).deliberationId;
+      const live = await eventually('the last result', async () =>
+        (await deployment.consume('prediction.fused')).find(({ key }) => key === last),
+      );
 
-    const file = deployment.write('whole.json', JSON.stringify(stay));
-    const [{ risk, asOfHour, report }] = (await deployment.cli(['run', file, '--format', 'jsonl'])).lines;
-    expect(JSON.parse(live.value!)).toMatchObject({ caseId: stay!.caseId, risk, asOfHour, report });
-    expect(await deployment.sql(received)).toEqual(fragments.map(() => ({ stream_id: stayId })));
-  });
+      const file = deployment.write('whole.json', JSON.stringify(stay));
+      const [{ risk, asOfHour, report }] = (await deployment.cli(['run', file, '--format', 'jsonl'])).lines;
+      expect(JSON.parse(live.value!)).toMatchObject({ caseId: stay!.caseId, risk, asOfHour, report });
+      expect(await deployment.sql(received)).toEqual(fragments.map(() => ({ stream_id: stayId })));
+    });
 
-  it('answer a board question with all its agents', async () => {
-    const question = {
-      id: 'q-1',
-      question: 'Which lactate level defines septic shock?',
-      options: { A: 'Above 2 mmol/L', B: 'Above 20 mmol/L' },
-    };
-    await deployment.produce('cases', asLines([question]), '-H', 'workflow=board');
+    it('answer a board question with all its agents', async () => {
+      const question = {
+        id: 'q-1',
+        question: 'Which lactate level defines septic shock?',
+        options: { A: 'Above 2 mmol/L', B: 'Above 20 mmol/L' },
+      };
+      await deployment.produce('cases', asLines([question]), '-H', 'workflow=board');
 
-    const result = await verifiedResult('board', 'q-1');
-    expect(result).toMatchObject({ status: 'completed', mode: 'agents', answer: expect.stringMatching(/^[AB]$/) });
-    expect(result.passages).not.toEqual([]);
-  });
+      const result = await verifiedResult('board', 'q-1');
+      expect(result).toMatchObject({ status: 'completed', mode: 'agents', answer: expect.stringMatching(/^[AB]$/) });
+      expect(result.passages).not.toEqual([]);
+    });
 
-  it('wait for it beyond their session timeout of 30 s, with no rebalance and no second call', async () => {
-    await deployment.predictions([slow.caseId]);
-    const running = `SELECT 1 FROM streams WHERE status = 'running'`;
-    await eventually('all work to end', async () => (await deployment.sql(running)).length === 0);
+    it('wait for it beyond their session timeout of 30 s, with no rebalance and no second call', async () => {
+      await deployment.predictions([slow.caseId]);
+      const running = `SELECT 1 FROM streams WHERE status = 'running'`;
+      await eventually('all work to end', async () => (await deployment.sql(running)).length === 0);
 
-    expect({ joins: joins(), unrecordedCalls: await unrecordedCalls() }).toEqual(before);
-  });
+      expect({ joins: joins(), unrecordedCalls: await unrecordedCalls() }).toEqual(before);
+    });
   });
 
   it('question a patient with the whole ensemble, and judge the diagnosis', async () => {

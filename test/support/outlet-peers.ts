@@ -15,7 +15,10 @@ export interface Reply {
 
 async function listen(answer: (request: IncomingMessage, body: string) => Reply | Promise<Reply>) {
   const server = createServer(async (request, response) => {
-    const { status, headers, body } = await answer(request, await text(request));
+    // A sender may be killed in mid-request.
+    const sent = await text(request).catch(() => undefined);
+    if (sent === undefined) return;
+    const { status, headers, body } = await answer(request, sent);
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -32,7 +35,8 @@ export async function startReceiver() {
   const receiver = {
     secret,
     attempts,
-    /** By case id. Any other gets 204. */
+    usualStatus: 204,
+    /** By case id. Any other gets the usual status. */
     replies: new Map<string, () => Reply | Promise<Reply>>(),
     tried: (caseId: string) => attempts.filter(({ data }) => data.caseId === caseId),
     taken: (caseId: string) => receiver.tried(caseId).filter(({ status }) => status === 204),
@@ -42,7 +46,7 @@ export async function startReceiver() {
     const message = new Webhook(secret).verify(body, headers as Record<string, string>) as any;
     const attempt = { ...message, id: headers['webhook-id'], path: url };
     attempts.push(attempt);
-    const reply = (await receiver.replies.get(message.data.caseId)?.()) ?? { status: 204 };
+    const reply = (await receiver.replies.get(message.data.caseId)?.()) ?? { status: receiver.usualStatus };
     attempt.status = reply.status;
     return reply;
   });

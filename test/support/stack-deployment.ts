@@ -42,6 +42,11 @@ export class Deployment {
     return this.readSecret(composeService('migrate').environment.CONSILIUM_DATABASE_URL_FILE!);
   }
 
+  /** As its services. */
+  get serviceUrl(): string {
+    return this.readSecret(composeService('intake').environment.CONSILIUM_DATABASE_URL_FILE!);
+  }
+
   get adminKey(): string {
     return this.readSecret(composeService('gateway').environment.CONSILIUM_GATEWAY_ADMIN_KEY_FILE!);
   }

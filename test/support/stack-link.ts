@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 
+export type FreezableLink = Awaited<ReturnType<typeof freezableLink>>;
+
 /** A TCP link to a test server that can be frozen: nothing passes, not even a close, and yet both ends stay connected. */
 export async function freezableLink(serverUrl: string) {
   const target = new URL(serverUrl);

@@ -2,6 +2,9 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually } from './stack';
 
+/** A dozen processes that start at once on a busy machine take minutes. One that ends is noticed at once. */
+const START_LIMIT_MS = 540_000;
+
 /** A running `consilium serve`. */
 export class Service {
   /** Its standard error: one JSON object a line. */
@@ -54,6 +57,11 @@ export class Service {
     return this.until('be ready', async () => (await this.probe('/readyz')).status === 200);
   }
 
+  /** Unlike `stop`, this leaves an end to count as a crash. */
+  signal(signal: NodeJS.Signals): void {
+    this.child.kill(signal);
+  }
+
   /** Resolves with the exit status. */
   stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<number | null> {
     this.wasStopped ||= this.isRunning;
@@ -62,7 +70,9 @@ export class Service {
   }
 
   private async until(what: string, condition: () => boolean | Promise<boolean>): Promise<this> {
-    const waited = eventually(`${this.name} to ${what}`, () => !this.isRunning || condition());
+    const waited = eventually(`${this.name} to ${what}`, () => !this.isRunning || condition(), {
+      limitMs: START_LIMIT_MS,
+    });
     if (!(await waited.catch(() => false)) || !this.isRunning) {
       throw new Error(`${this.name} did not ${what}:\n${this.log.slice(-4000)}`);
     }
