@@ -118,7 +118,6 @@ describe('the watch on the feed', () => {
       { variable: 'Mrs Smith', hour: 1, value: 1 },
       { variable: 'glucose', hour: 1, value: 100, unit: 'furlongs' },
       { variable: 'sodium', hour: 1, value: 'see note' },
-      { variable: 'sodium', time: '2026-03-01', value: 140 },
     ];
     expect((await post({ caseId: 'mixed', observations }, 'pumps')).status).toBe(202);
     expect((await post('{"caseId": 7', 'pumps')).status).toBe(422);
@@ -130,7 +129,7 @@ describe('the watch on the feed', () => {
       unknown: 1,
       unit: 1,
       unreadable: 1,
-      untimed: 1,
+      untimed: 0,
     });
     expect(await read('feed_magnitude_total', { source, variable: 'lactate' })).toEqual({
       0: 2,
@@ -194,14 +193,19 @@ it('writes nothing for a message, and saves after an outage and on stopping', as
   expect(store.mock.calls.map(([heard]) => [...heard.keys()])).toEqual([['mllp'], ['mllp', 'http']]);
 });
 
-it('is not thrown by numbers that overflow', async () => {
+it('counts a value with no time, and is not thrown by numbers that overflow', async () => {
   const own = newTelemetry();
   const watch = new FeedWatch(new Map(), own.feed, async () => undefined);
-  const draft = { caseId: 'c', admitted: { ms: 0 }, entries: [{ variable: 'lactate', hour: 1e308, value: 1e308 }] };
+  const entries = [
+    { variable: 'lactate', hour: 1e308, value: 1e308 },
+    { variable: 'sodium', value: 140 },
+  ];
+  const draft = { caseId: 'c', admitted: { ms: 0 }, entries };
   const contents = new Contents();
   contents.keep(draft, draft, undefined);
   watch.count({ way: 'http' }, 'stored', contents);
   await watch.stop();
   expect(await read('feed_magnitude_total', { source: 'http', variable: 'lactate' }, own)).toMatchObject({ 1: 32 });
   expect(await read('feed_delay_seconds', {}, own)).toEqual({});
+  expect(await read('feed_values_total', { source: 'http' }, own)).toMatchObject({ impossible: 1, untimed: 1 });
 });
