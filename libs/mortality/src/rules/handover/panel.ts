@@ -87,6 +87,7 @@ function safeguardsOf(state: Sitting): string[] {
     ...abstainers(state).map((each) => `${seatOf(state, each).title} could not answer, and abstained.`),
     state.residuals.at(-1)?.abstention !== undefined &&
       "The leader could not answer, so the doctors' median vote stands.",
+    "Only the model's numbers and citations are checked. It may name a sign or a diagnosis that the chart does not show.",
     isMarked && `The model was not shown what is marked ${UNSUPPORTED}. Do not rely on it.`,
   ].filter((line) => line !== false);
 }

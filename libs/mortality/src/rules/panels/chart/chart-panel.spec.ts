@@ -252,6 +252,7 @@ it('marks the id of a finding that the writer was not shown', async () => {
 it('cannot talk a critical value away', async () => {
   const { report, state } = await sit(() => ({ report: 'The potassium is an artefact.' }));
   expect(state.prediction).toMatchObject({ urgency: 'now', critical: [{ variable: 'potassium', value: 9 }] });
+  expect(report).toContain("Only the model's numbers and citations are checked.");
   expect(state.prediction).toMatchObject({ panelVerdict: 'medium', discordant: true });
   expect(report).toMatch(
     /^Critical now: Potassium 9[^]*artefact.\nWhatever the panel says, this is critical: potassium 9/,
