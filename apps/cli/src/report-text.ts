@@ -1,6 +1,6 @@
 import { createColors } from 'picocolors';
 import { printable } from '#engine';
-import type { Block, Report, Section, Tone } from '#platform';
+import { fullBarOf, type Block, type Report, type Section, type Tone } from '#platform/report/report';
 
 export interface TerminalStyle {
   readonly color: boolean;
@@ -36,7 +36,7 @@ export function sectionLines({ heading = '', blocks }: Section, style = terminal
   const colors = createColors(style.color);
   const paintOf = (tone?: Tone): Paint => (tone ? colors[COLOURS[tone]] : String);
   const labelWidth = Math.max(...blocks.map((block) => (block.kind === 'text' ? (block.label?.length ?? 0) : 0)));
-  const largest = Math.max(...blocks.map((block) => (block.kind === 'bar' ? Math.abs(block.value) : 0)), 1e-9);
+  const largest = fullBarOf(blocks);
 
   const linesOf = (block: Block): string[] => {
     if (block.kind === 'chart') return [];

@@ -33,4 +33,4 @@ export { headFor, variantOf } from './variant';
 export { CURRENT_VERSION, type Version } from './version';
 export { warningsOf } from './warnings';
 export { entryText, percent, profileText, quantityText, signed } from './wording';
-export { mortalityRules, mortalityWorkflow } from './workflow';
+export { mortalityRules } from './workflow';

@@ -6,7 +6,7 @@ import { readPins } from './pins';
 import { summarize } from './result';
 import { presenceOf } from './served';
 import { evolve, start, type MortalityState } from './state';
-import { CURRENT_VERSION, type Version } from './version';
+import type { Version } from './version';
 
 /** D2MDT (arXiv 2606.03543): experts, routing to departments, consultation, residual rounds, and fusion. */
 export const mortalityRules = (version: Version): Workflow<MortalityState, MortalityEvent, ClinicalCase> => ({
@@ -29,5 +29,3 @@ export const mortalityRules = (version: Version): Workflow<MortalityState, Morta
   summarize,
   presence: presenceOf,
 });
-
-export const mortalityWorkflow = mortalityRules(CURRENT_VERSION);

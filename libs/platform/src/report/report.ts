@@ -48,6 +48,10 @@ export interface BarBlock {
   readonly text: string;
 }
 
+/** The amount that fills a bar of this section. Never 0. */
+export const fullBarOf = (blocks: readonly Block[]): number =>
+  Math.max(...blocks.map((block) => (block.kind === 'bar' ? Math.abs(block.value) : 0)), 1e-9);
+
 /** One series over the hours. A terminal leaves out a section that has any. */
 export interface ChartBlock {
   readonly kind: 'chart';

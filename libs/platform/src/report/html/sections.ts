@@ -1,5 +1,5 @@
 import { markup, printable, type Markup } from '#engine';
-import type { Block, Report, Section } from '../report';
+import { fullBarOf, type Block, type Report, type Section } from '../report';
 import { chart } from './chart';
 
 function blockOf(block: Block, largest: number, others: ReadonlySet<string>): Markup | undefined {
@@ -19,7 +19,7 @@ function blockOf(block: Block, largest: number, others: ReadonlySet<string>): Ma
 }
 
 function sectionOf({ heading, blocks }: Section, others: ReadonlySet<string>): Markup {
-  const largest = Math.max(...blocks.map((block) => (block.kind === 'bar' ? Math.abs(block.value) : 0)), 1e-9);
+  const largest = fullBarOf(blocks);
   const charts = blocks.filter((block) => block.kind === 'chart');
   return markup`<section>
     ${heading !== undefined && markup`<h3>${printable(heading)}</h3>`}
