@@ -12,7 +12,7 @@ import { SignOn } from './sign-on';
 
 const ADMIN = 'a'.repeat(24);
 const observations = [{ variable: 'heart_rate', value: 90, hour: 1 }];
-const caseOf = (caseId, ward) => ({ caseId, profile: { age: 70, ward }, observations });
+const caseOf = (caseId, ward) => ({ caseId, patientId: `of-${caseId}`, profile: { age: 70, ward }, observations });
 
 describe('single sign-on', () => {
   let provider, platform, stages, gateway, nurse;
@@ -102,8 +102,10 @@ describe('single sign-on', () => {
     const namesOf = (some) => some.map(({ operationId }) => operationId).sort();
 
     it('is tested here on every route of the OpenAPI file that holds a record', () => {
-      expect(namesOf(ruled('limited'))).toEqual([...Object.keys(REQUESTS), 'evaluate'].sort());
-      expect(namesOf(ruled('none'))).toEqual(['verifyFile', 'workflows']);
+      expect(namesOf(ruled('limited'))).toEqual(
+        [...Object.keys(REQUESTS), 'evaluate', 'showCards', 'takeFeedback'].sort(),
+      );
+      expect(namesOf(ruled('none'))).toEqual(['listCdsServices', 'verifyFile', 'workflows']);
     });
 
     it.each(ruled('refused'))('closes $method $path', async ({ method, path }) => {
@@ -127,6 +129,19 @@ describe('single sign-on', () => {
       await api('outcomes', ADMIN, { body: ['own', 'other', 'nowhere'].map((caseId) => ({ caseId, died: false })) });
       const scored = async (key, query = '') => (await api(`outcomes/evaluation${query}`, key)).json.cases;
       expect([await scored(ADMIN), await scored(nurse), await scored(nurse, '?ward=SICU')]).toEqual([3, 1, 0]);
+    });
+
+    it('holds on showCards and takeFeedback', async () => {
+      const post = (path, key, body) => call(gateway.url, `/cds-services/consilium-mortality${path}`, { key, body });
+      const cardsOf = async (name, key) =>
+        (await post('', key, { hook: 'patient-view', context: { patientId: `of-${name}` } })).json.cards;
+      const reached = [];
+      for (const name of ['own', 'own-stay', 'other', 'other-stay', 'nowhere', 'nowhere-stay']) {
+        const [{ uuid }] = await cardsOf(name, ADMIN);
+        const { status } = await post('/feedback', nurse, { feedback: [{ card: uuid, outcome: 'accepted' }] });
+        reached.push([(await cardsOf(name, nurse)).length, status]);
+      }
+      expect(reached).toEqual([...Array(2).fill([1, 200]), ...Array(4).fill([0, 404])]);
     });
 
     it('does not tell a hidden case from one that never was, and takes no case for another ward', async () => {

@@ -8,7 +8,7 @@ import { recordFeedback } from '#stay/outlets/cds/feedback';
 import {
   callSchema,
   cardSchema,
-  chartIdsOf,
+  chartOf,
   discoverySchema,
   feedbackSchema,
   SERVICE,
@@ -16,8 +16,9 @@ import {
   type Card,
 } from '#stay/outlets/cds/protocol';
 import { OUTLET_SETTINGS } from '#stay/outlets/settings';
+import type { Caller } from '../access/api-keys';
 import { CDS_SERVICES } from '../access/ehr-tokens';
-import { Route, ValidBody, Who } from '../http/endpoint';
+import { Asker, Route, ValidBody } from '../http/endpoint';
 import { Reads } from './reads';
 
 const TAKES_TOKEN = "In place of a key it takes the EHR's signed token, once `cds.issuer` is set.";
@@ -33,6 +34,7 @@ export class CdsController {
     method: 'GET',
     path: CDS_SERVICES,
     access: ['read'],
+    wards: 'none',
     summary: 'List the CDS Hooks services',
     description: TAKES_TOKEN,
     response: discoverySchema,
@@ -45,13 +47,14 @@ export class CdsController {
     method: 'POST',
     path: `${CDS_SERVICES}/${SERVICE.id}`,
     access: ['read'],
+    wards: 'limited',
     summary: 'The CDS Hooks card for the patient whose chart is open',
     description: TAKES_TOKEN,
     body: callSchema,
     response: z.object({ cards: z.array(cardSchema) }),
   })
   async showCards(
-    @Who() who: string,
+    @Asker() { name: who, wards }: Caller,
     @ValidBody() call: Call,
     @Req() request: FastifyRequest,
   ): Promise<{ cards: readonly Card[] }> {
@@ -61,7 +64,10 @@ export class CdsController {
     const { userId } = call.context;
     let outcome = 'failed';
     try {
-      const { cards, shown, isAmbiguous } = await cardsFor(this.platform, chartIdsOf(call), publicUrl);
+      const { cards, shown, isAmbiguous } = await cardsFor(this.platform, chartOf(call), {
+        gatewayUrl: publicUrl,
+        wards,
+      });
       if (shown.length > 0) await this.reads.log(userId ? `${who}, for ${userId}` : who, 'cds card', shown);
       outcome = isAmbiguous ? 'ambiguous' : cards.length > 0 ? 'card' : 'none';
       return { cards };
@@ -74,14 +80,18 @@ export class CdsController {
     method: 'POST',
     path: `${CDS_SERVICES}/${SERVICE.id}/feedback`,
     access: ['read', 'submit'],
+    wards: 'limited',
     summary: 'Record that cards were accepted or overridden, as reviews',
     description: TAKES_TOKEN,
     body: feedbackSchema,
     response: z.object({}),
   })
-  async takeFeedback(@Who() who: string, @ValidBody() { feedback }: z.infer<typeof feedbackSchema>): Promise<object> {
+  async takeFeedback(
+    @Asker() caller: Caller,
+    @ValidBody() { feedback }: z.infer<typeof feedbackSchema>,
+  ): Promise<object> {
     const { outlets: metrics } = await this.platform.use(telemetry);
-    await recordFeedback(this.platform, feedback, who, ({ outcome }) => metrics.feedback({ outcome }));
+    await recordFeedback(this.platform, feedback, caller, ({ outcome }) => metrics.feedback({ outcome }));
     return {};
   }
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { HOUR_MS, VARIABLES } from '#ehr/pure';
 import { latestWord } from './bulletin';
-import { matchChart } from './cds/match';
-import { chartIdsOf } from './cds/protocol';
+import { contradicts, matchChart } from './cds/match';
+import { chartOf } from './cds/protocol';
 import { waitAfter } from './courier';
 import { requireSuccess } from './http';
 import { isWanted } from './webhook';
@@ -85,12 +85,15 @@ describe("a chart's patient", () => {
   function found(known: string[], identifier: object[], id = 'f1') {
     const identifiers = known.map((token) => ({ authority: token.split('|')[0]!, value: token.split('|')[1]! }));
     const prefetch = { patient: { resourceType: 'Patient', id, identifier } };
-    const chart = chartIdsOf({ hook: 'patient-view', context: { patientId: 'f1' }, prefetch });
-    return matchChart(chart, [{ identifiers }], { EAST: 'urn:oid:1' }).patients.length > 0;
+    const chart = chartOf({ hook: 'patient-view', context: { patientId: 'f1' }, prefetch });
+    return matchChart(chart.ids, [{ identifiers }], { EAST: 'urn:oid:1' }).patients.length > 0;
   }
 
   it.each([
     ['its id', true, ['|f1'], []],
+    ['its id, beside a record number', true, ['|f1'], [{ value: '7', ...ofKind('MR') }]],
+    ['its id, which is its record number too', true, ['NORTH|f1'], [{ value: 'f1', ...ofKind('MR') }]],
+    ["its id, which equals somebody's record number", false, ['NORTH|f1'], [{ value: '7', ...ofKind('MR') }]],
     ['a number whose authorities cannot be compared', true, ['NORTH|7'], [{ system: 'http://h/mrn', value: '7' }]],
     ['one registry under an OID and a URL', true, ['urn:oid:2|7'], [{ system: 'http://h/mrn', value: '7' }]],
     ['a malformed identifier beside a good one', true, ['|7'], [{ value: 5 }, null, { value: '7' }]],
@@ -101,6 +104,17 @@ describe("a chart's patient", () => {
     ['its id, where a shared registry disagrees', false, ['|f1', 'EAST|8'], [{ system: 'urn:oid:1', value: '7' }]],
     ["its id, which is another authority's number", false, ['EAST|f1'], [{ system: 'urn:oid:3', value: 'f1' }]],
   ])('is found by %s: %s', (_name, isFound, known, identifier: any) => expect(found(known, identifier)).toBe(isFound));
+
+  it.each([
+    [{}, false],
+    [{ sex: 'female' }, true],
+    [{ sex: 'male', birthDate: '1950-03-01', age: 20 }, false],
+    [{ birthDate: '1950-04-01' }, true],
+    [{ age: 75 }, false],
+    [{ age: 60 }, true],
+  ])('who is male and was born in March 1950 is contradicted by %j: %s', (record, isContradicted) => {
+    expect(contradicts({ sex: 'male', birthDate: '1950-03' }, { ...record, year: 2026 })).toBe(isContradicted);
+  });
 
   it('is not found through a prefetched Patient who is somebody else', () => {
     expect(found(['|7'], [{ value: '7' }], 'f2')).toBe(false);

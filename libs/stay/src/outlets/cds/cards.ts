@@ -3,10 +3,11 @@ import { HOUR_MS } from '#ehr/pure';
 import { DISCLAIMER, printable } from '#engine';
 import { findEachPatient, findLiveStreams } from '#event-log';
 import { sectionOf, type DeliberatingHost } from '#platform';
+import type { AnyStay } from '../../rules';
 import { consoleLink, readBulletin, seriesOf, type Bulletin, type Live } from '../bulletin';
 import { OUTLET_SETTINGS } from '../settings';
 import { ageLine, criticalText, labelOf, riskLines, shownRisk, summaryOf } from '../wording';
-import { matchChart, type ChartId } from './match';
+import { contradicts, matchChart, type Chart } from './match';
 import type { Card } from './protocol';
 
 /** A whole case says nothing of a discharge, so it is taken to be over after this long. */
@@ -18,25 +19,53 @@ export interface Cards {
   readonly cards: readonly Card[];
   /** The streams that they show, for the access log. */
   readonly shown: readonly string[];
+  /** The chart's number fits two patients, or one whom the chart contradicts. */
   readonly isAmbiguous: boolean;
 }
 
+export interface Reader {
+  readonly gatewayUrl: string;
+  /** The only wards that the reader may see. */
+  readonly wards?: readonly string[];
+}
+
 /** A card for each open stay of the chart's patient, and each whole case of the last two days. It calls no model. */
-export async function cardsFor(host: DeliberatingHost, chart: readonly ChartId[], gatewayUrl: string): Promise<Cards> {
-  const { manager } = (await host.log()).dataSource;
-  const values = [...new Set(chart.map(({ value }) => value))];
+export async function cardsFor(host: DeliberatingHost, chart: Chart, { gatewayUrl, wards }: Reader): Promise<Cards> {
+  const {
+    dataSource: { manager },
+    directory,
+  } = await host.log();
+  const values = [...new Set(chart.ids.map(({ value }) => value))];
   const found = (await Promise.all(values.map((patientId) => findEachPatient(manager, { patientId })))).flat();
   const candidates = new Map(found.flatMap(({ patient }) => (patient ? [[patient.records[0]?.id, patient]] : [])));
   const { systems } = sectionOf(host.settings, OUTLET_SETTINGS);
-  const { patients, isAmbiguous } = matchChart(chart, [...candidates.values()], systems);
+  const { patients, by, isAmbiguous } = matchChart(chart.ids, [...candidates.values()], systems);
 
   const ids = patients.flatMap(({ records }) => records.map(({ id }) => id));
   const live: Live[] = ids.length > 0 ? await findLiveStreams(manager, { ids }) : [];
   const present = live.filter((it) => it.card ?? (!it.trigger && Date.now() - Number(it.acceptedAt) < WHOLE_CASE_MS));
   const bySeries = new Map(await Promise.all(present.map(async (it) => [await seriesOf(host, it), it.id] as const)));
   const read = await Promise.all([...bySeries].map(([series, id]) => readBulletin(host, series, id)));
-  const bulletins = read.flatMap((bulletin) => (bulletin && streamsOf(bulletin).length > 0 ? bulletin : []));
+  const own = read.flatMap((bulletin) => (bulletin && streamsOf(bulletin).length > 0 ? bulletin : []));
+  if (by === 'value' && (await Promise.all(own.map((it) => isOfAnother(host, it, chart)))).includes(true))
+    return { cards: [], shown: [], isAmbiguous: true };
+
+  const bulletins: Bulletin[] = [];
+  for (const bulletin of own) {
+    const allowed = wards ? await Promise.all(streamsOf(bulletin).map((id) => directory.isInWards(id, wards))) : [];
+    if (!allowed.includes(false)) bulletins.push(bulletin);
+  }
   return { cards: bulletins.map((it) => cardOf(it, gatewayUrl)), shown: bulletins.flatMap(streamsOf), isAmbiguous };
+}
+
+/** Two hospitals may give one number to two people, so a match by the number alone must not be contradicted. */
+async function isOfAnother(host: DeliberatingHost, bulletin: Bulletin, chart: Chart): Promise<boolean> {
+  if (!chart.sex && !chart.birthDate) return false;
+  const { stay, pending, current, readAt } = bulletin;
+  const { state } = (stay && (await host.deliberations.current<AnyStay>(stay.stayId))) ?? {};
+  const { profile } = (pending ?? current)?.case ?? {};
+  const year = Number.parseInt(profile?.admittedAt ?? new Date(readAt).toISOString());
+  return contradicts(chart, { ...profile, ...(state?.version === 2 && state.header), year });
 }
 
 /** The first is the one whose risk the card gives. */

@@ -6,19 +6,19 @@ import type { Feedback } from './protocol';
 
 /**
  * Records each outcome as a review of what its card showed, once however often it is sent. A card that is
- * unknown, or whose case is gone, is reported once the others are recorded.
+ * unknown, of another ward, or whose case is gone, is reported once the others are recorded.
  */
 export async function recordFeedback(
   host: DeliberatingHost,
   items: readonly Feedback[],
-  reviewer: string,
+  { name: reviewer, wards }: { readonly name: string; readonly wards?: readonly string[] },
   onRecorded: (item: Feedback) => void,
 ): Promise<void> {
   const { directory, dataSource } = await host.log();
   const unknown: string[] = [];
   for (const item of items) {
     const [id] = await directory.withPrefix(item.card.slice(0, STREAM_PREFIX_LENGTH));
-    if (!id || !(await host.deliberations.current(id))) {
+    if (!id || (wards && !(await directory.isInWards(id, wards))) || !(await host.deliberations.current(id))) {
       unknown.push(item.card);
       continue;
     }

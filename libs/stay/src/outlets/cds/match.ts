@@ -11,12 +11,28 @@ export interface ChartId {
   readonly type?: string;
 }
 
+/** What a chart or a record says of its patient beside the ids. */
+export interface Particulars {
+  readonly sex?: string;
+  /** `YYYY-MM-DD`, or its start. */
+  readonly birthDate?: string;
+}
+
+export interface Chart extends Particulars {
+  readonly ids: readonly ChartId[];
+}
+
 type Systems = Readonly<Record<string, string>>;
 
 type Fit = 'none' | 'against' | 'by value' | 'with authority';
 
 /** The kinds of number that a hospital gives its own patients. */
-const RECORD_NUMBER = /^(MRN?|PI|PT)$/;
+export const RECORD_NUMBER = /^(MRN?|PI|PT)$/;
+/** The kind of an id that a FHIR server made up. It is no authority's number, though it may equal one. */
+export const RESOURCE_ID = 'RI';
+/** Ages are rounded, and some senders give every age from here up as one. */
+const OLDEST_EXACT_AGE = 89;
+const AGE_TOLERANCE_YEARS = 2;
 
 /** One registry often has a name, an OID and a URL, so only two of a kind tell two registries apart. */
 const kindOf = (authority: string): string => /^(urn|http)s?:/.exec(authority)?.[1] ?? 'name';
@@ -30,6 +46,7 @@ function fitOf(asked: ChartId, known: readonly Identifier[], systems: Systems): 
   if (system && (isMapped || names.some((name) => kindOf(name) === kindOf(system)))) return 'against';
   // A feed's other kinds of number have their kind after the authority, as in NORTH#SS.
   const isOfItsKind = ({ authority }: Identifier): boolean => {
+    if (asked.type === RESOURCE_ID) return /^$|\/Patient$/.test(authority);
     const kind = /#(\w+)$/.exec(authority)?.[1] ?? 'MR';
     return kind === (asked.type ?? kind) || (RECORD_NUMBER.test(kind) && RECORD_NUMBER.test(asked.type ?? ''));
   };
@@ -52,14 +69,27 @@ export function matchChart<Patient extends { readonly identifiers: readonly Iden
   chart: readonly ChartId[],
   patients: readonly Patient[],
   systems: Systems,
-): { readonly patients: Patient[]; readonly isAmbiguous: boolean } {
+): { readonly patients: Patient[]; readonly by: 'authority' | 'value'; readonly isAmbiguous: boolean } {
   const has = ({ identifiers }: Patient, fit: Fit): boolean =>
     chart.some((asked) => fitOf(asked, identifiers, systems) === fit);
   const sure = patients.filter((patient) => has(patient, 'with authority'));
-  if (sure.length > 0) return { patients: sure, isAmbiguous: false };
+  if (sure.length > 0) return { patients: sure, by: 'authority', isAmbiguous: false };
   const likely = patients.filter(
     (patient) =>
       has(patient, 'by value') && !has(patient, 'against') && !areToldApart(chart, patient.identifiers, systems),
   );
-  return likely.length > 1 ? { patients: [], isAmbiguous: true } : { patients: likely, isAmbiguous: false };
+  const isAmbiguous = likely.length > 1;
+  return { patients: isAmbiguous ? [] : likely, by: 'value', isAmbiguous };
+}
+
+/** Whether a record is of somebody else than the chart, by what both say. Its `age` is that in `year`. */
+export function contradicts(
+  chart: Particulars,
+  { sex, birthDate, age, year }: Particulars & { readonly age?: number; readonly year: number },
+): boolean {
+  if (sex && chart.sex && sex !== chart.sex) return true;
+  if (!chart.birthDate) return false;
+  if (birthDate) return !birthDate.startsWith(chart.birthDate);
+  const ages = [age ?? NaN, year - Number.parseInt(chart.birthDate)].map((it) => Math.min(it, OLDEST_EXACT_AGE));
+  return Math.abs(ages[0]! - ages[1]!) > AGE_TOLERANCE_YEARS;
 }

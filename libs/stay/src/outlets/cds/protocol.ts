@@ -1,6 +1,6 @@
 // The messages of CDS Hooks 2.0, as far as this service reads or writes them. Clients may add fields.
 import { z } from 'zod';
-import type { ChartId } from './match';
+import { RECORD_NUMBER, RESOURCE_ID, type Chart } from './match';
 
 const MOST_IDENTIFIERS = 50;
 
@@ -28,7 +28,9 @@ export const callSchema = z.object({
   prefetch: z
     .record(z.string(), z.unknown())
     .nullish()
-    .describe('`patient` is the Patient, whose identifiers are matched too.'),
+    .describe(
+      '`patient` is the Patient, whose identifiers are matched too, and whose sex and birth date can rule a match out.',
+    ),
 });
 export type Call = z.infer<typeof callSchema>;
 
@@ -69,23 +71,26 @@ const patientSchema = z.object({
   resourceType: z.literal('Patient'),
   id: optional(z.string()),
   identifier: z.array(optional(identifierSchema)).catch([]),
+  gender: optional(z.enum(['male', 'female'])),
+  birthDate: optional(z.string().regex(/^\d{4}(-\d\d){0,2}$/)),
 });
 
-/** The ids of the chart that is open. A prefetched Patient who is somebody else adds none. */
-export function chartIdsOf({ context, prefetch, fhirServer }: Call): ChartId[] {
+/** The chart that is open. A prefetched Patient who is somebody else adds nothing. */
+export function chartOf({ context, prefetch, fhirServer }: Call): Chart {
   const value = context.patientId.replace(/^Patient\//, '');
   const patient = Object.values(prefetch ?? {})
     .map((resource) => patientSchema.safeParse(resource).data)
     .find((it) => it && (it.id ?? value) === value);
   const identifiers = (patient?.identifier ?? []).slice(0, MOST_IDENTIFIERS).flatMap((it) => it ?? []);
-  return [
-    // The FHIR reader names the authority of a server's own ids in this way.
-    { value, assigner: fhirServer?.replace(/\/*$/, '/Patient') },
-    ...identifiers.map(({ value, system, assigner, type }) => ({
-      value,
-      system,
-      assigner: assigner?.display,
-      type: type?.coding.find(({ system = 'v2-0203' }) => system.endsWith('0203'))?.code,
-    })),
-  ];
+  const listed = identifiers.map(({ value, system, assigner, type }) => ({
+    value,
+    system,
+    assigner: assigner?.display,
+    type: type?.coding.find(({ system = 'v2-0203' }) => system.endsWith('0203'))?.code,
+  }));
+  // Some EHRs open a chart by its record number. One that lists a record number apart has given its server's id.
+  const kind = listed.some(({ type = '' }) => RECORD_NUMBER.test(type)) ? RESOURCE_ID : undefined;
+  // The FHIR reader names the authority of a server's own ids in this way.
+  const own = { value, type: kind, assigner: fhirServer?.replace(/\/*$/, '/Patient') };
+  return { ids: [own, ...listed], sex: patient?.gender, birthDate: patient?.birthDate };
 }
