@@ -165,6 +165,36 @@ describe('the outlets', () => {
       ]);
     });
 
+    it('end on one result where two patients who shared a case id turn out to be one', async () => {
+      const send = (...values) =>
+        deliberated({
+          ...{ ...stayWith(), caseId: 'twins', patientId: values[0] },
+          patientIdentifiers: values.map((value) => ({ value, authority: 'NORTH' })),
+        });
+      for (const value of ['t1', 't2']) await send(value);
+      await until(async () => (await fhir.assessmentsOf('twins')).length === 2 && receiver.taken('twins').length === 2);
+      const { deliberationId } = await send('t2', 't1');
+      const all = await written('twins', ({ status }) => status === 'entered-in-error');
+      expect(all.filter(({ status }) => status !== 'entered-in-error')).toHaveLength(1);
+      await until(async () => (await api('deliveries')).json.rows.length === 0);
+      expect(receiver.taken('twins').map(({ type }) => type)).not.toContain('result.withdrawn');
+      expect(receiver.taken('twins').at(-1).data.deliberationId).toBe(deliberationId);
+    });
+
+    it('take a fixed bearer token in place of SMART', async () => {
+      const { sections } = platform.settings;
+      const checkWith = (token) =>
+        platform.withSettings(
+          { ...platform.settings, sections: { ...sections, fhir: { url: sections.fhir.url, token } } },
+          fhirServer.check,
+        );
+      fhir.tokens.add('fixed');
+      expect([...(await checkWith('fixed')), ...(await checkWith('stale'))]).toMatchObject([
+        { ok: true },
+        { ok: false, detail: 'the FHIR server answered 401' },
+      ]);
+    });
+
     it("show an operator the server's reason for a refusal, in the API and the metrics", async () => {
       fhir.refuses = ({ subject }) => subject.identifier?.value === 'stranger';
       await deliberated({ ...stayWith(), caseId: 'unwanted', patientId: 'stranger' });
@@ -287,6 +317,16 @@ describe('the outlets', () => {
       expect(await cards('x', mrn('9', { system: 'urn:oid:1.2.3' }))).toMatchObject([
         { detail: expect.stringContaining('`EAST`') },
       ]);
+    });
+
+    it("gives no card by a number alone where the chart's patient was born on another day", async () => {
+      await feed(admitted({ patient: 'B6^^^NORTH^MR', visit: 'namesake', born: '19500101' }));
+      const countFor = async (birthDate) => {
+        const patient = { resourceType: 'Patient', identifier: [mrn('B6')], gender: 'female', birthDate };
+        const body = { hook: 'patient-view', context: { patientId: 'x' }, prefetch: { patient } };
+        return (await cds(SERVICE, body)).json.cards.length;
+      };
+      expect([await countFor('1950-01-01'), await countFor('1950-01-02')]).toEqual([1, 0]);
     });
 
     it('gives the risk of a whole case for two days', async () => {

@@ -80,6 +80,21 @@ export function deliveryContract(site: () => DeliverySite): void {
     expect(revisionsTaken('refused')).toEqual([1]);
   });
 
+  it('sends nothing after a 410 until an operator says so, and loses nothing', async () => {
+    const { platform, receiver, replicas } = site();
+    receiver.replies.set('gone', () => ({ status: 410 }));
+    await send('gone');
+    await failed('gone');
+    await send('behind');
+    expect(await owed('behind')).toMatchObject({ attempts: 0, cause: expect.stringContaining('410') });
+    expect(await (await platform.log()).deliveries.dueSeries('webhook', [], 10)).toEqual([]);
+    expect(await webhook.check(replicas[0]!)).toMatchObject([{ ok: false, detail: expect.stringContaining('410') }]);
+    receiver.replies.delete('gone');
+    expect(await resendDeliveries(platform, { outlet: 'webhook' }, 'test')).toBe(2);
+    await Promise.all(['gone', 'behind'].map(settled));
+    expect(['gone', 'behind'].map(revisionsTaken)).toEqual([[1], [1]]);
+  });
+
   it("follows no redirect, and drops an erased patient's unsent result", async () => {
     const { platform, receiver } = site();
     receiver.replies.set('moved', () => ({ status: 307, headers: { location: '/elsewhere', 'retry-after': '600' } }));

@@ -21,6 +21,8 @@ export interface Delivery {
   readonly attempts: number;
   /** The receiver may have heard of this case. */
   readonly wasOffered: boolean;
+  /** Its series has been joined to another, which speaks for the case now. */
+  readonly isJoined: boolean;
 }
 
 export type DeliveryOutcome =
@@ -52,6 +54,8 @@ export interface Backlog {
   readonly refused: number;
   /** Of those that are waiting. */
   readonly oldestSeconds: number;
+  /** Why the outlet sends nothing, if it is halted. */
+  readonly haltedBy: string | null;
 }
 
 /** Part of a statement: every outlet comes to owe news of each row of `source`, which has `series` and `stream_id`. */
@@ -66,8 +70,10 @@ export function oweDeliveries(kind: DeliveryKind, source: string, waitMs = '0'):
 
 const DUE = `
   SELECT id, series, kind, stream_id AS "streamId", turn, attempts,
-         EXISTS (SELECT FROM deliveries WHERE (outlet, series) = (owed.outlet, owed.series) AND offered) AS "wasOffered"
-  FROM deliveries owed WHERE outlet = $1 AND state = 'waiting' AND ${hasWaited('tried_at', 'wait_ms')}`;
+         EXISTS (SELECT FROM deliveries WHERE (outlet, series) = (owed.outlet, owed.series) AND offered) AS "wasOffered",
+         EXISTS (SELECT FROM streams WHERE id = owed.stream_id AND series <> owed.series) AS "isJoined"
+  FROM deliveries owed WHERE outlet = $1 AND state = 'waiting' AND ${hasWaited('tried_at', 'wait_ms')}
+    AND (SELECT halted_by IS NULL FROM outlets WHERE name = $1)`;
 const URGENT_FIRST = `ORDER BY kind = 'critical' DESC, attempts, since`;
 
 // Where news has come since, the row waits again even if another sender has settled that: ours may have arrived last.
@@ -105,6 +111,11 @@ export class Deliveries {
     return closed.length > 0;
   }
 
+  /** Nothing is due until `resend`. What the outlet is owed goes on being kept. */
+  async halt(outlet: string, cause: string): Promise<void> {
+    await this.dataSource.query('UPDATE outlets SET halted_by = $2 WHERE name = $1', [outlet, cause]);
+  }
+
   /** The series that have something due, apart from those that are `inHand`. */
   async dueSeries(outlet: string, inHand: readonly string[], limit: number): Promise<string[]> {
     const due = await this.dataSource.query<Delivery[]>(
@@ -136,19 +147,23 @@ export class Deliveries {
   /** Those that were refused come first, and then the oldest. */
   async list(filter: DeliveryFilter, limit: number): Promise<OwedDelivery[]> {
     const rows = await this.dataSource.query<(Omit<OwedDelivery, 'since'> & { since: Date })[]>(
-      `SELECT id, outlet, kind, state, case_id AS "caseId", stream_id AS "deliberationId", since, attempts, cause
+      `SELECT id, outlet, kind, state, case_id AS "caseId", stream_id AS "deliberationId", since, attempts,
+              coalesce(cause, (SELECT halted_by FROM outlets WHERE name = outlet)) AS cause
        FROM deliveries JOIN subjects USING (stream_id) WHERE ${FITS} ORDER BY state, since LIMIT $4`,
       [...parametersOf(filter), limit],
     );
     return rows.map((row) => ({ ...row, since: row.since.toISOString(), cause: row.cause ?? undefined }));
   }
 
-  /** Makes them due at once, and returns the stream of each. */
+  /** Makes them due at once, ends their outlets' halt, and returns the stream of each. */
   async resend(filter: DeliveryFilter): Promise<string[]> {
     const rows = await this.dataSource.query<{ id: string }[]>(
       `WITH again AS (
          UPDATE deliveries SET since = CASE WHEN state = 'waiting' THEN since ELSE now() END, state = 'waiting', wait_ms = 0
-         WHERE ${FITS} RETURNING stream_id)
+         WHERE ${FITS} RETURNING outlet, stream_id),
+       resumed AS (
+         UPDATE outlets SET halted_by = NULL WHERE halted_by IS NOT NULL
+           AND (name IN (SELECT outlet FROM again) OR ($3::text[] IS NULL AND name = coalesce($1::text, name))))
        SELECT stream_id AS id FROM again`,
       parametersOf(filter),
     );
@@ -159,7 +174,8 @@ export class Deliveries {
     const [backlog] = await this.dataSource.query<[Backlog]>(
       `SELECT count(*) FILTER (WHERE state = 'waiting')::integer AS waiting,
               count(*) FILTER (WHERE state = 'refused')::integer AS refused,
-              coalesce(extract(epoch FROM now() - min(since) FILTER (WHERE state = 'waiting')), 0)::float8 AS "oldestSeconds"
+              coalesce(extract(epoch FROM now() - min(since) FILTER (WHERE state = 'waiting')), 0)::float8 AS "oldestSeconds",
+              (SELECT halted_by FROM outlets WHERE name = $1) AS "haltedBy"
        FROM deliveries WHERE outlet = $1 AND state <> 'settled'`,
       [outlet],
     );

@@ -20,7 +20,7 @@ const PRIVILEGES = {
   archived: 'SELECT, INSERT, UPDATE, DELETE',
   outbox: 'SELECT, INSERT, UPDATE, DELETE',
   current_results: 'SELECT, INSERT, UPDATE',
-  outlets: 'SELECT, INSERT, DELETE',
+  outlets: 'SELECT, INSERT, UPDATE, DELETE',
   deliveries: 'SELECT, INSERT, UPDATE, DELETE',
   server_outages: 'SELECT, INSERT, UPDATE, DELETE',
   erasure_gate: 'SELECT, UPDATE',

@@ -1,5 +1,6 @@
 import type { DataSource } from 'typeorm';
 import { noticeOf, writeNotices, type NoticeRow } from './current-results';
+import { oweDeliveries } from './deliveries';
 import { GATE } from './erasure-gate';
 import type { Outbox } from './outbox';
 
@@ -16,11 +17,12 @@ const RETIRE = `
   WITH retired AS (
     UPDATE current_results SET revision = revision + 1, precedence = -(1::bigint << 62), stream_id = NULL, sequence = NULL,
       trigger = NULL, withdrawn_by = NULL
-    WHERE series = ANY($2) RETURNING key, revision),
+    WHERE series = ANY($2) RETURNING series, key, revision),
   standing AS (
     UPDATE current_results SET revision = greatest(revision + 1, (SELECT max(revision) FROM retired))
-    WHERE series = $1 RETURNING key, revision),
+    WHERE series = $1 RETURNING series, key, revision),
   revised AS (SELECT *, $3::uuid AS stream_id FROM (TABLE retired UNION ALL TABLE standing) changed),
+  ${oweDeliveries('result', 'revised')},
   ${writeNotices('$4')}
   SELECT * FROM notices`;
 

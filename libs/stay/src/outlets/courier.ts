@@ -40,8 +40,10 @@ export async function startCourier(host: DeliberatingHost, outlet: Outlet): Prom
   return new Courier(host, log, monitor, outlet);
 }
 
+/** Throws `NotTaken` where the outlet is halted. */
 export async function describeBacklog(host: Pick<Host, 'log'>, outlet: string): Promise<string> {
-  const { waiting, refused } = await (await host.log()).deliveries.backlog(outlet);
+  const { waiting, refused, haltedBy } = await (await host.log()).deliveries.backlog(outlet);
+  if (haltedBy) throw new NotTaken(haltedBy);
   return `${waiting} waiting, ${refused} refused`;
 }
 
@@ -133,6 +135,8 @@ class Courier implements RunningConnection {
       this.lastTrouble = undefined;
     } catch (error) {
       if (isOutage(error)) throw error;
+      if (error instanceof NotTaken && error.more.halts)
+        await this.log.deliveries.halt(this.outlet.name, error.message);
       outcome = this.outcomeOf(error, delivery);
     }
     this.metrics.attempts({ outlet: this.outlet.name, kind: delivery.kind, outcome: OUTCOMES[outcome.state] });

@@ -18,7 +18,13 @@ export interface Answer {
 export class NotTaken extends Error {
   constructor(
     message: string,
-    readonly more: { readonly isFinal?: boolean; readonly waitMs?: number; readonly detail?: string } = {},
+    readonly more: {
+      readonly isFinal?: boolean;
+      /** It wants no other request either. */
+      readonly halts?: boolean;
+      readonly waitMs?: number;
+      readonly detail?: string;
+    } = {},
   ) {
     super(message);
   }

@@ -4,13 +4,16 @@ import type { Delivery } from '#event-log';
 import { sectionOf, type CheckResult, type DeliberatingHost, type Host, type RunningConnection } from '#platform';
 import { consoleLink, type Assessment, type Bulletin } from './bulletin';
 import { describeBacklog, startCourier } from './courier';
-import { checkBy, exchangeOf, requireSuccess } from './http';
+import { checkBy, exchangeOf, NotTaken, requireSuccess } from './http';
 import { BANDS, OUTLET_SETTINGS, URGENCIES, WEBHOOK_SETTINGS, type WebhookSettings } from './settings';
 import { summaryOf } from './wording';
 
 const NAME = 'webhook';
 const RECEIVER = 'the receiver';
 const SHORTEST_KEY_BYTES = 16;
+/** Standard Webhooks has this status disable the endpoint. */
+const GONE = 410;
+const DISABLED = `${RECEIVER} answered ${GONE}, so nothing is sent until its deliveries are resent or the service restarts`;
 
 interface Message {
   /** The same on every attempt. */
@@ -55,9 +58,14 @@ export function isWanted(result: Assessment['result'], { fromUrgency, fromBand }
   );
 }
 
-function resultMessage({ wasOffered }: Delivery, bulletin: Bulletin, settings: WebhookSettings): Message | undefined {
+function resultMessage(
+  { wasOffered, isJoined }: Delivery,
+  bulletin: Bulletin,
+  settings: WebhookSettings,
+): Message | undefined {
   const { standing, current, caseId, names, readAt } = bulletin;
-  if (!standing) return undefined;
+  // A receiver knows a case by its id, and would take a twin's end for that of the result that stands.
+  if (!standing || isJoined) return undefined;
   const id = `result_${standing.key}_${standing.revision}`;
   if (current) {
     const { result, recordedAt: timestamp } = current;
@@ -105,7 +113,9 @@ export function start(host: DeliberatingHost): Promise<RunningConnection> {
       const body = JSON.stringify({ type, timestamp, data: { ...data, ...contextOf(bulletin, publicUrl) } });
       return async () => {
         const headers = signedHeaders(id, body, keys);
-        requireSuccess(await exchange(settings.url!, { method: 'POST', headers, body }), RECEIVER);
+        const answer = await exchange(settings.url!, { method: 'POST', headers, body });
+        if (answer.status === GONE) throw new NotTaken(DISABLED, { halts: true });
+        requireSuccess(answer, RECEIVER);
       };
     },
   });

@@ -3,7 +3,7 @@ import type { QueryRunner } from 'typeorm';
 /** What each outlet still owes another system, and which servers the deliberations are waiting for. */
 export async function addDeliveries(runner: QueryRunner): Promise<void> {
   await runner.query(`
-    CREATE TABLE outlets (name text PRIMARY KEY);
+    CREATE TABLE outlets (name text PRIMARY KEY, halted_by text);
     CREATE TABLE deliveries (
       outlet text NOT NULL,
       series text COLLATE "C" NOT NULL,
