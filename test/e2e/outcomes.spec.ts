@@ -239,6 +239,16 @@ it('files a label under the case whose encounter it names', async () => {
   ]);
 });
 
+it("files each patient's label under their part of a shared case id", async () => {
+  for (const patientId of ['left', 'right']) await serve(aCase('halved', { patientId }));
+  const file = join(scratchFolder(), 'labels.csv');
+  writeFileSync(file, 'patient_id,died\nleft,1\nright,0\n');
+  expect(await outcomesFromLabels(platform, await readLabels(file))).toEqual([
+    { caseId: 'halved', patientId: 'left', died: true },
+    { caseId: 'halved', patientId: 'right', died: false },
+  ]);
+});
+
 it('erases an outcome with its patient, takes it no more, and verifies', async () => {
   const sentAt = new Date();
   await serve(aCase('gone', { patientId: 'forgotten' }));
@@ -252,4 +262,21 @@ it('erases an outcome with its patient, takes it no more, and verifies', async (
   const cards = await (await platform.log()).dataSource.query(`SELECT card FROM streams WHERE status = 'erased'`);
   expect(cards).toEqual([{ card: null }, { card: null }]);
   expect((await platform.audit.verify()).problems).toEqual([]);
+});
+
+it("gives an outcome that waits under an encounter's id to its case, erases it, and takes it no more", async () => {
+  const [{ outcomeId }] = await state(['E20', 'E21'].map((caseId) => ({ caseId, died: true })));
+  await serve(aCase('awaited', { patientId: 'visitor', encounterId: 'E20' }));
+  // Here the encounter's id is also that of somebody else's case.
+  await serve(aCase('unrelated', { patientId: 'visitor', encounterId: 'E21' }));
+  await serve(aCase('E21'));
+  expect([(await stayOf('awaited')).outcome?.died, (await stayOf('unrelated')).outcome]).toEqual([true, undefined]);
+
+  const { beyondReach } = await platform.audit.erase({ patientId: 'visitor' }, 'test');
+  expect(beyondReach).toContainEqual(expect.stringContaining('few-shot'));
+  expect((await platform.deliberations.result(outcomeId)).status).toBe('erased');
+  expect((await stayOf('E21')).outcome.died).toBe(true);
+  const nightly = [{ caseId: 'E20' }, { caseId: 'visitor', patientId: 'visitor' }, { caseId: 'E21' }];
+  const receipts = await state(nightly.map((ids) => ({ ...ids, died: true })));
+  expect(receipts.map(({ status }) => status)).toEqual(['erased', 'erased', 'unchanged']);
 });

@@ -7,7 +7,7 @@ import { oweRewrite } from './embedded/rewrite';
 import { shutGate } from './erasure-gate';
 import type { EventLog } from './event-log';
 import { readHolds } from './holds';
-import { caseDigest, patientDigest } from './identifiers';
+import { aliasDigest, caseDigest, patientDigest } from './identifiers';
 import { eventMessage } from './outbox';
 import { findRecords, type Records, type Target } from './subjects';
 import type { Append } from './writer';
@@ -34,10 +34,14 @@ export async function findErasable(manager: EntityManager, target: Target): Prom
   );
 }
 
-export async function wasErased(manager: EntityManager, caseId: string): Promise<boolean> {
-  return (
-    (await manager.query<unknown[]>('SELECT 1 FROM erasures WHERE case_digest = $1', [caseDigest(caseId)])).length > 0
-  );
+/** Whether `id` is that of an erased case, or of one of these `aliases` of one. */
+export async function wasErased(
+  manager: EntityManager,
+  id: string,
+  aliases: readonly ('encounter' | 'patient')[] = [],
+): Promise<boolean> {
+  const digests = [caseDigest(id), ...aliases.map((kind) => aliasDigest(kind, id))];
+  return (await manager.query<unknown[]>('SELECT 1 FROM erasures WHERE case_digest = ANY($1)', [digests])).length > 0;
 }
 
 /**
@@ -85,7 +89,7 @@ export async function erase(
 }
 
 /** What recognises the messages that were sent before this erasure, and no other patient's. */
-function digestsOf(target: Target, { caseIds, sharedCaseIds, patient }: Records): string[] {
+function digestsOf(target: Target, { caseIds, sharedCaseIds, patient, records }: Records): string[] {
   const identifiers = patient?.identifiers ?? [];
   const isWholePatient = target.caseId === undefined && target.deliberationId === undefined;
   return [
@@ -93,6 +97,8 @@ function digestsOf(target: Target, { caseIds, sharedCaseIds, patient }: Records)
     ...(isWholePatient ? [undefined] : sharedCaseIds).flatMap((caseId) =>
       identifiers.map((identifier) => patientDigest(identifier, caseId)),
     ),
+    ...records.flatMap(({ encounterId }) => (encounterId ? aliasDigest('encounter', encounterId) : [])),
+    ...(isWholePatient ? identifiers : []).map(({ value }) => aliasDigest('patient', value)),
   ];
 }
 

@@ -69,6 +69,11 @@ export function caseDigest(caseId: string): string {
   return sha256(`consilium-erasure/1 ${caseId}`);
 }
 
+/** Likewise for the other ids under which a later list of outcomes may name what was erased. */
+export function aliasDigest(kind: 'encounter' | 'patient', id: string): string {
+  return sha256(`consilium-erasure/3 ${kind} ${id}`);
+}
+
 /** Likewise for a patient, or for that patient's part of a case id that two patients have. */
 export function patientDigest({ value, authority }: Identifier, caseId?: string): string {
   return sha256(`consilium-erasure/2 ${JSON.stringify([authority, value, caseId])}`);

@@ -5,6 +5,7 @@ export interface SubjectRecord {
   readonly id: string;
   readonly caseId: string;
   readonly patientId: string | null;
+  readonly encounterId?: string | null;
   readonly identifiers: readonly Identifier[];
   /** The stream on whose behalf it was opened, or that it is a fork of. */
   readonly sourceId: string | null;

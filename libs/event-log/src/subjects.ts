@@ -57,7 +57,7 @@ export async function findEachPatient(manager: EntityManager, target: Target): P
   return found.filter(({ records }) => records.length > 0);
 }
 
-/** A patient's streams, those of the same case ids that name nobody, and whatever was opened from any of them. */
+/** A patient's streams, those of the same case ids or encounters that name nobody, and whatever was opened from any of them. */
 async function reach(known: Neighbourhood, patient: Patient | undefined, caseId: string | undefined): Promise<Records> {
   const named = (patient?.records ?? []).filter((record) => caseId === undefined || record.caseId === caseId);
   const ownCases = new Set(patient || caseId === undefined ? named.map((record) => record.caseId) : [caseId]);
@@ -65,7 +65,8 @@ async function reach(known: Neighbourhood, patient: Patient | undefined, caseId:
   const nameless = known.records.filter(
     (record) => ownCases.has(record.caseId) && record.identifiers.length === 0 && known.originOf(record) === record,
   );
-  const reached = new Set([...named, ...nameless].map(({ id }) => id));
+  const own = [...named, ...nameless];
+  const reached = new Set([...own, ...(await filedByEncounter(known, own))].map(({ id }) => id));
   for (let newest = [...reached]; newest.length > 0;) {
     const opened = await known.load('source_id = ANY($1::uuid[])', newest);
     newest = opened.map(({ id }) => id).filter((id) => !reached.has(id));
@@ -76,6 +77,16 @@ async function reach(known: Neighbourhood, patient: Patient | undefined, caseId:
   const spared = new Set(known.records.filter(({ id }) => !reached.has(id)).map((record) => record.caseId));
   const sharedCaseIds = caseIds.filter((id) => spared.has(id));
   return { deliberationIds: records.map(({ id }) => id), caseIds, records, patient, sharedCaseIds };
+}
+
+/** What is known only by the id of one of these records' encounters, such as an outcome that came before its case. */
+async function filedByEncounter(known: Neighbourhood, own: readonly SubjectRecord[]): Promise<SubjectRecord[]> {
+  const encounters = [...new Set(own.flatMap(({ encounterId }) => encounterId ?? []))];
+  await known.loadCases(encounters);
+  return encounters.flatMap((id) => {
+    const filed = known.records.filter(({ caseId }) => caseId === id);
+    return filed.every(({ encounterId, identifiers }) => encounterId === id && identifiers.length === 0) ? filed : [];
+  });
 }
 
 /** The subjects around a target, read as far as they are needed. */
@@ -119,8 +130,8 @@ class Neighbourhood {
 
   async load(condition: string, parameter: unknown): Promise<SubjectRecord[]> {
     const rows = await this.manager.query<(SubjectRecord & { position: string })[]>(
-      `SELECT stream_id AS id, case_id AS "caseId", patient_id AS "patientId", identifiers, source_id AS "sourceId",
-              (SELECT position FROM streams WHERE id = stream_id)
+      `SELECT stream_id AS id, case_id AS "caseId", patient_id AS "patientId", encounter_id AS "encounterId", identifiers,
+              source_id AS "sourceId", (SELECT position FROM streams WHERE id = stream_id)
        FROM subjects WHERE stream_id = ANY(ARRAY(SELECT stream_id FROM subjects WHERE ${condition}))`,
       [parameter],
     );

@@ -22,6 +22,12 @@ export const EXPERTS_PORT: PortDeclaration = {
   load: () => import('./experts.js'),
 };
 
+/** Neither keeps an id that an erasure could follow. */
+const LEARNT_FROM = [
+  "this patient's values and outcome, without ids, if `eval --examples` showed them to few-shot: in its settings and prompts",
+  'bundles that were trained or recalibrated on this patient',
+];
+
 const isCriticalNow = (state: MortalityState): boolean =>
   isAssessed(state) && !state.case.unreadHours && state.evidence.bedside.critical.length > 0;
 
@@ -48,6 +54,7 @@ export const registration: WorkflowRegistration<MortalityState, MortalityOptions
   current: { topic: 'risk.current', isLookBack },
   alarms: { about: 'mortality', areRaised: (before, after) => !before.evidence && isCriticalNow(after) },
   patient: (state) => ({ patientIdentifiers: state.case.patientIdentifiers }),
+  copiesOf: () => Promise.resolve(LEARNT_FROM),
   wardOf: ({ profile }) => profile.ward,
   metrics: async ({ registry }) => new (await import('./metrics.js')).MortalityMetrics(registry).count,
   pin: async (...needs) => (await import('./pins.js')).pinMortality(...needs),

@@ -115,7 +115,8 @@ async function recordStated(host: DeliberatingHost, stated: StatedOutcome, origi
   const { directory, dataSource } = await host.log();
   const waiting = (await directory.latestOfCase(caseId, host.workflows.deliberatingNames)) === undefined;
   // A nightly file of outcomes must not bring back the id of someone who was erased.
-  if (waiting && (await wasErased(dataSource.manager, caseId))) return { caseId, status: 'erased' };
+  const aliases = about.patientId === caseId ? (['encounter', 'patient'] as const) : (['encounter'] as const);
+  if (waiting && (await wasErased(dataSource.manager, caseId, aliases))) return { caseId, status: 'erased' };
   const statement: Statement = {
     basis: 'stated',
     died: stated.died === undefined ? undefined : Boolean(stated.died),

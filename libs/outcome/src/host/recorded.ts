@@ -73,16 +73,20 @@ class OutcomeFinder {
   private readonly byCase: Map<string, OutcomeRow[]>;
   private readonly byPatient: Map<string, { row: OutcomeRow }[]>;
 
-  constructor(rows: readonly OutcomeRow[]) {
+  constructor(
+    rows: readonly OutcomeRow[],
+    private readonly seriesOfCase: ReadonlyMap<string, readonly unknown[]>,
+  ) {
     this.unclaimed = new Set(rows);
     this.byCase = indexBy(rows, ({ caseId }) => caseId);
     const named = rows.flatMap((row) => row.identifiers.map(({ value }) => ({ value, row })));
     this.byPatient = indexBy(named, ({ value }) => value);
   }
 
-  /** `isShared`: two patients have this case id, so an outcome must say whose it is. */
-  find(results: readonly ResultRow[], isShared: boolean): Outcome | undefined {
+  find(results: readonly ResultRow[]): Outcome | undefined {
     const { caseId, encounterId, fields } = results.at(-1)!;
+    // Where two patients have this case id, an outcome must say whose it is.
+    const isShared = this.seriesOfCase.get(caseId)!.length > 1;
     const identifiers = results.flatMap((row) => row.identifiers);
     const isOwn = (row: OutcomeRow): boolean => mayBeOnePatient(row.identifiers, identifiers);
     const byCase = (this.byCase.get(caseId) ?? []).filter((row) =>
@@ -96,7 +100,12 @@ class OutcomeFinder {
         .map(({ row }) => row)
         .filter(isOwn)
         .filter((row) => row.caseId === encounterId || (row.fields.admitted! <= admitted && admitted < row.fields.at!));
-    const found = byCase.length > 0 ? byCase : byVisit();
+    // A label that came before its case waits under the id that its file gave, unless that is another case's.
+    const byEncounter = (): OutcomeRow[] =>
+      encounterId === null || this.seriesOfCase.has(encounterId)
+        ? []
+        : (this.byCase.get(encounterId) ?? []).filter((row) => row.identifiers.length === 0);
+    const found = byCase.length > 0 ? byCase : [...byVisit(), ...byEncounter()];
     found.forEach((row) => this.unclaimed.delete(row));
     return found.map((row) => row.fields).sort((a, b) => b.changedAt - a.changedAt)[0];
   }
@@ -148,7 +157,6 @@ export async function readRecorded(host: HasLog | DeliberatingHost, selection: S
   const { since, until, wards, horizon } = selection;
   const { manager } = (await host.log()).dataSource;
   const outcomeRows = await readCards<Outcome>(manager, OUTCOME, horizon);
-  const finder = new OutcomeFinder(outcomeRows.filter((row): row is OutcomeRow => row.fields !== null));
   let rows = await readCards<ServedFigures>(manager, 'mortality', horizon);
   if ('deliberations' in host) {
     const folded = mapConcurrently(rows, FOLDED_AT_ONCE, (row) => withFigures(host, row));
@@ -157,12 +165,15 @@ export async function readRecorded(host: HasLog | DeliberatingHost, selection: S
   }
   const standing = rows.filter(({ isWithdrawn }) => !isWithdrawn);
   const series = groupBy(standing, (row) => row.series ?? row.caseId);
-  const seriesOfCase = indexBy(series, ([first]) => first!.caseId);
+  const finder = new OutcomeFinder(
+    outcomeRows.filter((row): row is OutcomeRow => row.fields !== null),
+    indexBy(series, ([first]) => first!.caseId),
+  );
 
   const stays: RecordedStay[] = [];
   let failed = 0;
   for (const own of series) {
-    const stay = stayOf(own, finder.find(own, seriesOfCase.get(own[0]!.caseId)!.length > 1));
+    const stay = stayOf(own, finder.find(own));
     const first = own.find(({ fields }) => fields);
     const servedAt = stay.headline?.servedAt ?? (first ?? own[0]!).openedAt;
     const ward = (stay.headline ?? first?.fields)?.profile.ward;

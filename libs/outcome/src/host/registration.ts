@@ -14,7 +14,8 @@ export const registration: WorkflowRegistration<OutcomeState, object, OutcomeInp
   listed: false,
   annotates: true,
   pin: (settings) => Promise.resolve({ settings }),
-  patient: ({ names }) => names,
+  // A label file's id may be an encounter's, and an erasure finds an outcome that names nobody by that.
+  patient: ({ caseId, names }) => (names.patientId === undefined ? { ...names, encounterId: caseId } : names),
   metrics: async ({ registry }, host) => new (await import('./metrics.js')).OutcomeMetrics(registry, host).count,
   result: ({ state }) => resultOf(state),
   report: outcomeReport,

@@ -23,7 +23,7 @@ export interface WorkflowRegistration<State = unknown, Options = unknown, Input 
    * the host or from files goes through `keep`, or a fork would take today's. A fork also gives its version.
    */
   pin(options: Options, host: Host, keep?: Keep, version?: number): Promise<Pinned>;
-  /** Where other patients' streams hold something of these streams of its own, for an erasure to name. */
+  /** Where other patients' streams or a fitted model hold something of these streams of its own, for an erasure to name. */
   copiesOf?(host: Pick<DeliberatingHost, 'deliberations'>, ids: readonly string[]): Promise<string[]>;
   /**
    * Reads whole cases from a topic's message or an HTTP body, and records what else it says of them. Throws

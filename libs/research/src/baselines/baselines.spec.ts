@@ -110,7 +110,7 @@ describe("MDTeamGPT's store", () => {
     const { patientId } = (await entries()).find(({ deliberationId }) => deliberationId === id)!;
     const { deliberationIds, beyondReach } = await platform.audit.erase({ patientId }, 'test');
     expect(deliberationIds).toContain(id);
-    for (const { deliberationId } of [before, fork]) expect(beyondReach[0]).toContain(deliberationId);
+    for (const { deliberationId } of [before, fork]) expect(beyondReach.join()).toContain(deliberationId);
 
     const after = await judge({ ...newcomer, caseId: 'afterwards' }, {});
     expect((await recalledBy(after)).map((entry) => entry.id)).not.toContain(id);
