@@ -8,7 +8,7 @@ import {
 } from '#platform/bus/layout';
 import { OUTCOMES_TOPIC } from '#outcome/host/registration';
 import type { WorkflowRegistry } from '#platform/workflows/registry';
-import { OBSERVATIONS_TOPIC } from '#stay/host/registration';
+import { OBSERVATIONS_TOPIC } from '#stay/host/topic';
 import type { JsonObject } from './event-schemas';
 
 const PUBLIC_EVENTS = ['prediction.fused'];

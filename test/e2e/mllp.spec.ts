@@ -163,15 +163,24 @@ it('says AR when it cannot commit, and lets nothing overtake that message', asyn
 });
 
 it.each([
-  ['an outage for as long as it lasts', new UsageError('the bundle is gone'), 'AR'],
-  ['a fault of its own only so often', new TypeError('a bug'), 'AE'],
-])('has a message sent again through %s', async (id, error, fifth) => {
+  ['an outage', new UsageError('the bundle is gone')],
+  ['a fault of its own, where there are no dead letters', new TypeError('a bug')],
+])('has a message sent again for as long as it meets %s', async (id, error) => {
   const detach = attachFault('append.before', () => Promise.reject(error));
   const codes: unknown[] = [];
   while (codes.length < 5)
     codes.push(codeOf(await (await MllpSender.to(running.port)).send(withId(pulse(5, 99, at('a', 'MICU')), id))));
   detach();
-  expect(codes).toEqual(['AR', 'AR', 'AR', 'AR', fifth]);
+  expect(codes).toEqual(Array(5).fill('AR'));
+});
+
+it('goes on after a fault with a sender that wants no answers, and so would send nothing again', async () => {
+  const own = await MllpSender.to(running.port);
+  const detach = attachFault('append.before', () => (detach(), Promise.reject(new TypeError('a bug'))));
+  const unanswered = pulse(1, 98, at('h', 'MICU')).replace('|2.6', '|2.6|||NE|NE');
+  own.socket.write(Buffer.concat([unanswered, pulse(2, 82, at('h', 'MICU'))].map(frame)));
+  expect(codeOf(await own.answer())).toBe('AA');
+  expect(await valuesOf('h')).toEqual([82]);
 });
 
 it('bounds connections and idle time, and takes every ward when told to', async () => {

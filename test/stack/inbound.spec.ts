@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { finished, WITHOUT_ENCODER } from '#test/cli';
 import { hl7At, pulse } from '#test/feed-messages';
-import { frame } from '#test/mllp';
+import { fieldOf, frame, MllpSender } from '#test/mllp';
 import { projectRoot } from '#test/project-root';
 import { eventually, servers } from '#test/stack';
 import { Deployment } from '#test/stack-deployment';
@@ -53,6 +53,17 @@ it("takes the manual's example from Python's client, and another service assesse
   expect(await mllp.metrics()).toContain('consilium_mllp_passed_over_total{ward="4WEST"} 1');
 });
 
+it('refuses a message that always meets a fault of its own only once that is a dead letter', async () => {
+  const text = pulse(1, 80, { visit: 'unlucky', ward: 'MICU', admitted: hl7At(0) });
+  await deployment.sql(`ALTER TABLE subjects ADD CONSTRAINT unlucky CHECK (case_id <> 'unlucky')`);
+  const codes: unknown[] = [];
+  while (codes.length < 5) codes.push(fieldOf(await (await MllpSender.to(mllp.portOf('mllp'))).send(text), 'MSA', 1));
+  expect(codes).toEqual(['AR', 'AR', 'AR', 'AR', 'AE']);
+  await deployment.sql('ALTER TABLE subjects DROP CONSTRAINT unlucky');
+  expect((await deployment.cli(['dead-letter', 'redrive', '--all'])).status).toBe(0);
+  await eventually('its value', async () => (await valuesOf('unlucky')).includes(80));
+});
+
 it('loses nothing that it acknowledged when it is killed mid-stream', async () => {
   const sent = { visit: 'killed', ward: 'MICU', admitted: hl7At(0) };
   const values = Array.from({ length: 400 }, (_, at) => (500 + at) / 10);
@@ -93,7 +104,8 @@ it('waits for a registry that is down, and sets aside only Protobuf', async () =
   registry.fault = 0;
 
   const letters = await eventually('a dead letter', async () => {
-    const found = await deployment.consume('dead-letter');
+    const all = await deployment.consume('dead-letter');
+    const found = all.filter(({ headers }) => !headers['dead-letter-group'].endsWith('mllp'));
     return found.length > 0 && found;
   });
   expect(letters.map(({ headers }) => headers['dead-letter-cause'])).toEqual([expect.stringContaining('Protobuf')]);

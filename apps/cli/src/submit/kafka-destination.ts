@@ -5,7 +5,7 @@ import { OUTCOMES_TOPIC } from '#outcome/host/registration';
 import type { ListRow, DeliberatingHost, Result } from '#platform';
 import { publishCases, withKafka } from '#platform/bus/kafka';
 import { CASES } from '#platform/bus/layout';
-import { OBSERVATIONS_TOPIC } from '#stay/host/registration';
+import { OBSERVATIONS_TOPIC } from '#stay/host/topic';
 import type { Destination } from './destination';
 
 const contentOf = ({ profile, observations }: ClinicalCase): string => digestOf({ profile, observations });

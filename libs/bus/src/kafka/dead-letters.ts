@@ -61,7 +61,8 @@ export class DeadLetters {
         { topic: DEAD_LETTER_TOPIC, key, value, headers: { ...record.headers, ...headers } },
       ]);
     } catch (failure) {
-      if (!(failure instanceof TooLargeError)) throw failure;
+      // What came by another way than a topic has no place to be left in.
+      if (!(failure instanceof TooLargeError) || partition < 0) throw failure;
       const pointer = { ...headers, 'dead-letter-value': 'left in place' };
       await this.publisher.publish([{ topic: DEAD_LETTER_TOPIC, key: null, value: null, headers: pointer }]);
     }

@@ -7,8 +7,7 @@ import { hasEnded, hasNewCriticalValue, patientOf } from '../rules/versions';
 import { MLLP, MLLP_SETTINGS } from './mllp/declaration';
 import { stayReport } from './report';
 import { FEED_SETTINGS, SOURCE_HEADER } from './watch/settings';
-
-export const OBSERVATIONS_TOPIC = 'observations';
+import { OBSERVATIONS_TOPIC } from './topic';
 
 export const registration: WorkflowRegistration<AnyStay, StayOptions, StayInput> = {
   versions: VERSIONS,

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { NothingToReadError } from '#ehr';
 import type { Draft } from '#ehr/pure';
 import { ErasedError, InputError, messageOf } from '#engine';
@@ -13,6 +12,7 @@ import type { Frame } from './frames';
 import { icuPartOf } from './icu-screen';
 import type { Reply } from './listener';
 import { MessageHeader } from './message-header';
+import { SetAside } from './set-aside';
 
 const OUTCOMES = ['stored', 'not_icu', 'not_read', 'erased', 'refused', 'failed'] as const;
 type Outcome = (typeof OUTCOMES)[number];
@@ -25,8 +25,6 @@ const IN_THE_FEED: Partial<Record<Outcome, MessageOutcome>> = {
   not_read: 'unread',
   refused: 'refused',
 };
-
-const ATTEMPTS_AT_UNKNOWN_ERRORS = 5;
 
 class Refusal extends InputError {
   constructor(
@@ -41,10 +39,12 @@ class Refusal extends InputError {
 const wardLabel = (ward?: string): string =>
   ward === undefined ? '(none)' : /^[\p{L}\p{N} _./-]{1,24}$/u.test(ward) ? ward : '(unreadable)';
 
+/** A sender that will not hear of a failure would never send the message again. */
+const wouldHear = (header: MessageHeader): boolean => codesFor(header, { isPassing: true }).length > 0;
+
 /** Takes each frame to the live feed, and words the answer. */
 export class Receiver {
-  /** By sender and control id. A message that always meets a fault of ours must not hold up its feed for ever. */
-  private readonly unknownErrors = new LRUCache<string, number>({ max: 1000 });
+  private readonly setAside: SetAside;
 
   constructor(
     private readonly host: DeliberatingHost,
@@ -52,6 +52,7 @@ export class Receiver {
     private readonly monitor: Pick<Telemetry, 'logger' | 'flow' | 'inbound'>,
     private readonly watch: FeedWatch,
   ) {
+    this.setAside = new SetAside(host);
     // An alert sees the first of a kind only if the counter was there before it.
     for (const outcome of OUTCOMES) monitor.inbound.mllpMessages({ outcome }, 0);
   }
@@ -65,12 +66,10 @@ export class Receiver {
     try {
       if (!found) throw new Refusal(100, 'The frame does not begin with an MSH segment. Send one message to a frame');
       const store = (): Promise<Outcome> => this.store(header, frame, contents);
-      // A sender that will not hear of a failure would never send the message again.
-      const wouldHear = codesFor(header, { isPassing: true }).length > 0;
-      outcome = await (wouldHear ? store() : retryThroughOutage(this.host, store));
+      outcome = await (wouldHear(header) ? store() : retryThroughOutage(this.host, store));
     } catch (error) {
       outcome = classify(error) === 'refused' ? 'refused' : 'failed';
-      failure = this.failureOf(error, header);
+      failure = await this.failureOf(error, header, frame);
     }
     this.monitor.inbound.mllpMessages({ outcome });
     const inTheFeed = IN_THE_FEED[outcome];
@@ -78,7 +77,7 @@ export class Receiver {
     return {
       messages: codesFor(header, failure).map((code) => acknowledgment(header, code, failure)),
       // What the sender has written since must not overtake this message.
-      hangsUp: failure?.isPassing ?? false,
+      hangsUp: failure?.isPassing === true && wouldHear(header),
     };
   }
 
@@ -106,7 +105,7 @@ export class Receiver {
     }
   }
 
-  private failureOf(error: unknown, header: MessageHeader): Failure {
+  private async failureOf(error: unknown, header: MessageHeader, { bytes }: Frame): Promise<Failure> {
     const { logger, flow } = this.monitor;
     const kind = classify(error);
     if (kind === 'refused') {
@@ -115,11 +114,13 @@ export class Receiver {
       return { isPassing: false, condition: error instanceof Refusal ? error.condition : 207, cause: messageOf(error) };
     }
     logger.error({ err: error }, 'An MLLP message could not be stored');
-    const key = [3, 4, 10].map((field) => header.field(field)).join('|');
-    const attempts = kind === 'unknown' ? (this.unknownErrors.get(key) ?? 0) + 1 : 0;
-    const isPassing = attempts < ATTEMPTS_AT_UNKNOWN_ERRORS;
-    this.unknownErrors.set(key, isPassing ? attempts : 0);
-    const advice = isPassing ? 'Send it again later' : "The receiver's log says why";
-    return { isPassing, condition: 207, cause: `The message could not be stored. ${advice}` };
+    const isKept =
+      kind === 'unknown' &&
+      (await this.setAside.afterFault(error, header, bytes, !wouldHear(header)).catch((err: unknown) => {
+        logger.error({ err }, 'An MLLP message could not be set aside');
+        return false;
+      }));
+    const advice = isKept ? 'It is kept as a dead letter' : 'Send it again later';
+    return { isPassing: !isKept, condition: 207, cause: `The message could not be stored. ${advice}` };
   }
 }

@@ -1,0 +1,1 @@
+export const OBSERVATIONS_TOPIC = 'observations';
