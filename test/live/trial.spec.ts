@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { dataset, describeWithDatasets } from '#test/datasets';
 import { projectRoot } from '#test/project-root';
@@ -50,13 +49,10 @@ describeWithDatasets('the trial', () => {
   });
 
   it('answers 20 board questions with the agents, and unaided', async () => {
-    execFileSync('tar', ['-xzf', dataset('medquad', 'medquad-xml.tar.gz'), '-C', live.cli.dir, '6_NINDS_QA']);
-    const byKeyword = settings('knowledge.encoder=none');
-    await live.cli.run(['corpus', 'add', '6_NINDS_QA', '--corpus', 'ninds', ...byKeyword]);
     const results = await live.deliberate('board', [
-      ...['answer', dataset('mediq', 'all_dev_good.jsonl'), '--specialty', 'neurology', '--limit', '20'],
-      ...['--mode', 'base,agents', '--no-labels', ...byKeyword],
-      ...settings('corpora=ninds', 'maxPassages=2', 'maxQueries=2', 'maxRevisions=0', 'maxExtraSearches=0'),
+      ...['answer', dataset('mmlu-medical', 'clinical_knowledge_test.csv'), '--limit', '20'],
+      ...['--mode', 'base,agents', '--no-labels'],
+      ...settings('maxPassages=1', 'maxQueries=1', 'maxRevisions=0', 'quotations=false', 'unexplainedFindings=false'),
     ]);
     const rows = results.map(({ questionId, mode, answer, correct }) => [questionId, mode, answer, correct].join('\t'));
     live.keep('board.tsv', rows.join('\n'));

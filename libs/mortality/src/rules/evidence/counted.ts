@@ -47,7 +47,8 @@ function loweredBy({ measure, series, course, range, counted: { side, summary } 
   if (!worst) {
     const [low, high] = (['low', 'high'] as const).map((end) => (furthestOf(measure, series, end) ?? last).value);
     const span = quantityText(low!, '') === quantityText(high!, '') ? '' : `${quantityText(low!, '')} to `;
-    const standing = series.length > 1 ? 'normal throughout, ' : 'normal, ';
+    // Ten litres of urine a day pass a range that has no upper end.
+    const standing = range?.high === undefined ? 'never low, ' : series.length > 1 ? 'normal throughout, ' : 'normal, ';
     return `${range ? standing : ''}${span}${quantityText(high!, unit)}`;
   }
   if (summary === 'worsening' && isFurther(side, first.value, last.value) && isFurther(side, worst.value, last.value)) {

@@ -156,6 +156,7 @@ describe('an attribution', () => {
     ['creat-steady', 'hematocrit', 0.3, 'low', 'worsening', 'Hematocrit: its fall from 45% at hour 1 to 22 at hour 47'],
     ['lactate-clearing', 'lactate', 0.3, 'high', 'worst', 'Lactate: high, at its highest 14 mmol/L at hour 1'],
     ['well', 'lactate', -0.3, 'high', 'worst', 'Lactate: normal throughout, 1.2 mmol/L'],
+    ['well', 'urine_output', -0.3, 'low', 'worst', 'Urine output: never low, 1920 mL/day'],
     ['creat-steady', 'hematocrit', -0.3, 'high', 'worst', 'Hematocrit: abnormal (22% at hour 47), but the models make little of it; take no'],
     ['esrd', 'creatinine', -0.3, 'high', 'worsening', 'Creatinine: its fall from 9 mg/dL at hour 1 to 6 at hour 47'],
     ['map-artefact', 'mean_bp', 0.3, 'low', 'worst', 'Mean arterial pressure: a lone low reading, 5 mmHg at hour 47.5'],

@@ -42,7 +42,7 @@ function measureLine({ evidence, pinned: { catalogue } }: Assessed, course: Cour
   // Laboratories differ in their units, and monitors do not.
   const named = measure?.kind === 'vital' ? '' : unit;
   const cuff = course.last.cuff !== undefined && `(cuff ${rounded(course.last.cuff, 0)})`;
-  const isNormal = !course.worst && measure?.reference !== undefined;
+  const isNormal = !course.worst && measure?.reference !== undefined && variable !== 'urine_output';
   const standing = (finding?.hour === course.last.hour && standingText(finding)) || (isNormal && 'normal');
   const note = finding?.hour === course.last.hour && finding.note && `(${finding.note})`;
   return [shortName(catalogue, variable), named, ...points, cuff, standing, note].filter(Boolean).join(' ');
