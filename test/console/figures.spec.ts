@@ -1,5 +1,6 @@
 import { formatRisk } from '../../apps/console/src/format';
 import { covering } from '../../apps/console/src/ward/windows';
+import { withoutCommands } from '../../apps/console/src/without-commands';
 
 it('never rounds a risk up into a band that it has not reached', () => {
   expect([0.296, 0.29999, 0.3, 0.304, 0.0997, 0.196].map((risk) => formatRisk(risk))).toEqual([
@@ -21,4 +22,17 @@ it.each([
 ])("reads a stay's earlier values from %s", (_, hours, until, read) => {
   const sittings = hours.map((hour) => ({ deliberationId: String(hour), hour, trigger: 'hour' as const }));
   expect(covering(sittings, until).map(({ hour }) => hour)).toEqual(read);
+});
+
+it.each([
+  ['a.csv: either may come first. Pass --date-order dmy or --date-order mdy', 'a.csv: either may come first'],
+  ['It timed out. Raise llm.timeoutSeconds, then run `consilium retry`.', 'It timed out. Raise llm.timeoutSeconds.'],
+  ['Two columns are the hour: rename one, or map it with --mapping', 'Two columns are the hour: rename one'],
+  [
+    'The bundle has no head (`train --panel-only` fits one), so the experts decide.',
+    'The bundle has no head, so the experts decide.',
+  ],
+  ['Case a--bcd has the value "--" (twice).', 'Case a--bcd has the value "--" (twice).'],
+])('leaves advice on commands out of: %s', (told, shown) => {
+  expect(withoutCommands(told)).toBe(shown);
 });

@@ -47,6 +47,7 @@ describe("the console's shell", () => {
     expect(await page.getByRole('navigation', { name: 'Sections' }).getByRole('link').allTextContents()).toEqual([
       'Ward board',
       'Deliberations',
+      'Outcomes',
     ]);
     await link('Check an export').click();
     await page.getByLabel('Verify a signed export').waitFor();
@@ -169,11 +170,14 @@ describe("the console's shell", () => {
       ids.map((caseId) => harness.platform.deliberations.submit('poll', { caseId, question: 'Well?', voters: 1 })),
     );
     await link('Deliberations').click();
-    await link('Older →').click();
+    const total = await harness.platform.deliberations.count({ current: true });
+    await sees(`Rows 1 to 50 of ${total}`);
+    await link('Next →').click();
     await sees('Rows 51 to 100');
-    await link('Older →').click();
-    await sees(/Rows 101 to (\d+) of \1/);
-    await link('← Newer').click();
+    expect(await page.evaluate(() => scrollY)).toBe(0);
+    await link('Next →').click();
+    await sees(`Rows 101 to ${total} of ${total}`);
+    await link('← Previous').click();
     await sees('Rows 51 to 100');
 
     const last = page.locator('.case-link').last();
@@ -182,5 +186,42 @@ describe("the console's shell", () => {
     await page.getByRole('navigation', { name: 'Views' }).waitFor();
     await page.goBack();
     await until(() => page.evaluate(() => scrollY > 1000));
+  });
+
+  it('sorts all of the rows by risk, over its pages', async () => {
+    const { deliberationId } = await poll('gravest', 13);
+    await poll('newer', 1);
+    await link('Deliberations').click();
+    await link('newer').waitFor();
+    await page.getByLabel('Sort').selectOption('Highest risk first');
+    const first = page.locator('tbody tr').first();
+    await first.getByText('gravest').waitFor();
+    expect(await first.getByRole('link').getAttribute('href')).toContain(deliberationId);
+    await link('Next →').click();
+    await sees('Rows 51 to 100');
+    await link('← Previous').click();
+    await first.getByText('gravest').waitFor();
+  });
+
+  it('says in plain words what is wrong with what was typed', async () => {
+    await page.getByLabel('Case id').fill('x'.repeat(300));
+    await page.keyboard.press('Enter');
+    await sees("The field 'caseId' must have at most 256 characters.");
+  });
+
+  it('lists what another system has refused, and sends it again', async () => {
+    const { deliveries } = await harness.platform.log();
+    await deliveries.open('webhook');
+    await poll('undelivered', 1);
+    const [series] = await deliveries.dueSeries('webhook', [], 1);
+    const [owed] = await deliveries.due('webhook', series);
+    await deliveries.settle(owed, { state: 'refused', cause: 'It answered <b>422</b>.' });
+    await link('Audit').click();
+    await sees('It answered <b>422</b>.');
+    expect(await accessibilityFaults(page)).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    await page.getByRole('button', { name: 'Send again: undelivered' }).press('Enter');
+    await sees(/^0 refused, and \d+ waiting/);
+    expect(await deliveries.list({ ids: [owed.id] }, 1)).toMatchObject([{ state: 'waiting' }]);
   });
 });

@@ -1,4 +1,5 @@
 import { ErasedError } from '#engine';
+import { LIST_SORTS } from '#event-log';
 import { openPollPlatform, type PollPlatform } from './poll-platform';
 import { votePort } from './poll-workflow';
 import { eventually } from './stack';
@@ -170,6 +171,43 @@ export function logContract(environment: () => Promise<NodeJS.ProcessEnv>): void
       const second = await deliberations.list({ ...query, cursor: first.nextCursor });
       expect([first, second].map(({ rows }) => rows.map(({ risk }) => risk))).toEqual([[0.1, 0.06], [0.03]]);
       expect([second.nextCursor, first.rows[0]?.tokens]).toEqual([undefined, { prompt: 40, completion: 4 }]);
+    });
+
+    it('lists in each order, with what has no risk last, and counts what the pages hold', async () => {
+      const { deliberations } = one.platform;
+      const patientId = 'sorted';
+      const ids: string[] = [];
+      for (const voters of [2, 1, 1, 2, 3, 1, 2]) {
+        const { deliberationId = '' } = await deliberations.deliberate('poll', newPoll({ voters, patientId }));
+        ids.push(deliberationId);
+      }
+      const { dataSource } = await one.platform.log();
+      const setRisk = (risk: number | null): Promise<unknown> =>
+        dataSource.query('UPDATE streams SET risk = $1 WHERE id = ANY($2)', [risk, [ids[1], ids[5]]]);
+      await setRisk(null);
+      const orders = {
+        newest: [6, 5, 4, 3, 2, 1, 0],
+        oldest: [0, 1, 2, 3, 4, 5, 6],
+        highestRisk: [4, 6, 3, 0, 2, 5, 1],
+        lowestRisk: [2, 0, 3, 6, 4, 1, 5],
+      };
+      for (const sort of LIST_SORTS) {
+        for (const limit of [1, 2, 5, 7]) {
+          const listed: number[] = [];
+          let cursor: string | undefined;
+          do {
+            const page = await deliberations.list({ patientId, sort, limit, cursor });
+            listed.push(...page.rows.map(({ deliberationId }) => ids.indexOf(deliberationId)));
+            cursor = page.nextCursor;
+          } while (cursor);
+          expect([sort, limit, listed]).toEqual([sort, limit, orders[sort]]);
+        }
+      }
+      expect([
+        await deliberations.count({ patientId }),
+        await deliberations.count({ patientId, minRisk: 0.02 }),
+      ]).toEqual([7, 4]);
+      await setRisk(0.01);
     });
 
     it('forks with recorded answers, pays only for what changed, and publishes only wakes', async () => {

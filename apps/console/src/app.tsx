@@ -32,7 +32,7 @@ export function App({ signOnFailure }: { signOnFailure?: Error }): VNode {
     return () => removeEventListener(KEY_REFUSED, signOut);
   });
   // A new page starts at its top, for the keyboard too.
-  const page = route.path.slice(0, 2).join('/');
+  const page = [...route.path.slice(0, 2), route.query.cursor].join('/');
   const lastPage = useRef(page);
   useEffect(() => {
     if (lastPage.current === page) return;

@@ -98,6 +98,7 @@ describe('the gateway', () => {
       expect(rowSchema.parse(first.rows[0])).toEqual(first.rows[0]);
       const risky = (await api('deliberations?patientId=paged&minRisk=0.05&status=completed&workflow=poll')).json.rows;
       expect(risky.map(({ caseId }) => caseId).sort()).toEqual(['p0', 'p1']);
+      expect((await api('counts/deliberations?patientId=paged')).json).toEqual({ total: 52 });
     });
 
     it('pages events, and replays to any of them', async () => {
@@ -106,7 +107,7 @@ describe('the gateway', () => {
       expect([events.map((event) => eventSchema.parse(event).sequence), nextAfter]).toEqual([[2, 3], 3]);
       const early = (await api(`deliberations/${id}/replay?until=1`)).json;
       expect(snapshotSchema.parse(early)).toEqual(early);
-      expect(early).toMatchObject({ sequence: 1, status: 'running', usage: { calls: 0 } });
+      expect(early).toMatchObject({ sequence: 1, status: 'running', canFork: true, usage: { calls: 0 } });
       expect((await api(`deliberations/${id}/replay`)).json.state.total).toBe(3);
       expect((await api(`deliberations/${id}?asOf=2001-01-01T00:00:00Z`)).status).toBe(404);
     });
@@ -297,8 +298,11 @@ describe('the gateway', () => {
       ['deliberations/unknown', {}, 404, "'unknown'"],
       ['nowhere', {}, 404, 'openapi.json'],
       ['deliberations/%zz', {}, 400, 'not a valid url'],
-      ['deliberations?minRisk=high', {}, 400, 'minRisk'],
-      ['deliberations?state=failed', {}, 400, 'state'],
+      ['deliberations?minRisk=high', {}, 400, "The field 'minRisk' must be a number."],
+      ['deliberations?sort=name', {}, 400, 'must be newest, oldest, highestRisk, or lowestRisk.'],
+      ['deliberations?cursor=0.5_7', {}, 422, 'in this order'],
+      [`counts/deliberations?caseId=${'x'.repeat(257)}`, {}, 400, 'must have at most 256 characters.'],
+      ['deliberations?state=failed', {}, 400, "The query has no field named 'state'."],
       ['deliberations?forkOf=x', {}, 400, 'forkOf'],
       ['deliberations?caseId=%00', {}, 400, 'caseId'],
       ['deliberations?workflow=x', {}, 422, 'unknown workflow'],
@@ -335,6 +339,7 @@ describe('the gateway', () => {
         none: ['healthz', 'readyz', 'metrics', 'openapi', 'session', 'signOnAddresses', 'redeemGrant'],
         read: [
           'list',
+          'count',
           'show',
           'events',
           'replay',

@@ -6,6 +6,7 @@ import { IS_DISPLACED, type CurrentResults, type Standing } from './current-resu
 import { StreamEntity } from './entities';
 import { GATE } from './erasure-gate';
 import type { Identifier, StoredNames } from './identifiers';
+import { readPage, type ListSort } from './list-order';
 import { PROJECTION_COLUMNS, projectionRow, SET_PROJECTION, type Projection } from './projection';
 import { findEachPatient } from './subjects';
 
@@ -27,6 +28,10 @@ export interface ListFilter {
   /** Forks are left out unless asked for, or `forkOf` is given. */
   readonly includeForks?: boolean;
   readonly includeEvaluations?: boolean;
+}
+
+export interface ListRequest extends ListFilter {
+  readonly sort?: ListSort;
   readonly limit: number;
   /** The `nextCursor` of the page before. */
   readonly cursor?: string;
@@ -77,6 +82,11 @@ const WARD = `coalesce((
     AND (stream.fork_of IS NULL OR own.patient_id = other.patient_id)
   ORDER BY open.position DESC LIMIT 1), stream.ward)`;
 
+/** Found once for a query. It spares a list the working out of `WARD` for every other ward's records. */
+const MAY_HAVE_MOVED_IN = `
+  SELECT own.stream_id FROM streams open JOIN subjects other ON other.stream_id = open.id JOIN subjects own USING (case_digest)
+  WHERE open.aliases IS NOT NULL AND open.ward = ANY(:wards)`;
+
 const CONDITIONS: Partial<Record<keyof ListFilter, string>> = {
   workflows: 'stream.workflow = ANY(:workflows)',
   status: 'stream.status = :status',
@@ -85,9 +95,8 @@ const CONDITIONS: Partial<Record<keyof ListFilter, string>> = {
   maxRisk: 'stream.risk <= :maxRisk',
   dissent: 'stream.dissent = :dissent',
   department: ':department = ANY(stream.departments)',
-  wards: `${WARD} = ANY(:wards)`,
+  wards: `(stream.ward = ANY(:wards) OR stream.id IN (${MAY_HAVE_MOVED_IN})) AND ${WARD} = ANY(:wards)`,
   forkOf: 'stream.forkOf = :forkOf',
-  cursor: 'stream.position < :cursor',
 };
 
 /** Finds streams, from the projection. */
@@ -99,29 +108,14 @@ export class Directory {
     private readonly currentResults: CurrentResults,
   ) {}
 
-  /** Newest first. */
-  async list(filter: ListFilter): Promise<ListPage> {
-    const query = this.streams()
-      .orderBy('stream.position', 'DESC')
-      .limit(filter.limit + 1);
-    for (const [name, condition] of Object.entries(CONDITIONS)) {
-      const value = filter[name as keyof ListFilter];
-      if (value !== undefined) query.andWhere(condition, { [name]: value });
-    }
-    if (filter.patientId !== undefined) {
-      const patients = await findEachPatient(this.dataSource.manager, { patientId: filter.patientId });
-      query.andWhere('stream.id = ANY(:ids)', { ids: patients.flatMap(({ deliberationIds }) => deliberationIds) });
-    }
-    if (!filter.includeForks && !filter.forkOf) query.andWhere(`stream.purpose <> 'fork'`);
-    if (!filter.includeEvaluations) query.andWhere(`stream.purpose <> 'evaluation'`);
-    if (filter.current !== undefined) query.andWhere(filter.current ? `NOT ${IS_DISPLACED}` : IS_DISPLACED);
-    if (filter.current && filter.status !== 'erased') query.andWhere(`stream.status <> 'erased'`);
-    const found = await query.getMany();
-    const page = found.slice(0, filter.limit);
-    return {
-      rows: await this.toRows(page),
-      nextCursor: found.length > page.length ? page.at(-1)?.position : undefined,
-    };
+  async list({ sort = 'newest', limit, cursor, ...filter }: ListRequest): Promise<ListPage> {
+    const { streams, nextCursor } = await readPage(await this.narrow(this.streams(), filter), sort, limit, cursor);
+    return { rows: await this.toRows(streams), nextCursor };
+  }
+
+  async count(filter: ListFilter): Promise<number> {
+    const query = this.dataSource.createQueryBuilder(StreamEntity, 'stream').select('count(*)::integer', 'total');
+    return (await (await this.narrow(query, filter)).getRawOne<{ total: number }>())?.total ?? 0;
   }
 
   async rows(ids: readonly string[]): Promise<ListRow[]> {
@@ -146,7 +140,7 @@ export class Directory {
   }
 
   async isInWards(id: string, wards: readonly string[]): Promise<boolean> {
-    return this.streams().where(`stream.id = :id AND ${CONDITIONS.wards}`, { id, wards }).getExists();
+    return this.streams().where(`stream.id = :id AND ${WARD} = ANY(:wards)`, { id, wards }).getExists();
   }
 
   /** The stream of this identity, whatever its status. */
@@ -223,6 +217,25 @@ export class Directory {
     );
     const ids = new Map(rows.map(({ id, identity }) => [identity, id]));
     return identities.map((identity) => ids.get(identity));
+  }
+
+  private async narrow(
+    query: SelectQueryBuilder<StreamEntity>,
+    filter: ListFilter,
+  ): Promise<SelectQueryBuilder<StreamEntity>> {
+    for (const [name, condition] of Object.entries(CONDITIONS)) {
+      const value = filter[name as keyof ListFilter];
+      if (value !== undefined) query.andWhere(condition, { [name]: value });
+    }
+    if (filter.patientId !== undefined) {
+      const patients = await findEachPatient(this.dataSource.manager, { patientId: filter.patientId });
+      query.andWhere('stream.id = ANY(:ids)', { ids: patients.flatMap(({ deliberationIds }) => deliberationIds) });
+    }
+    if (!filter.includeForks && !filter.forkOf) query.andWhere(`stream.purpose <> 'fork'`);
+    if (!filter.includeEvaluations) query.andWhere(`stream.purpose <> 'evaluation'`);
+    if (filter.current !== undefined) query.andWhere(filter.current ? `NOT ${IS_DISPLACED}` : IS_DISPLACED);
+    if (filter.current && filter.status !== 'erased') query.andWhere(`stream.status <> 'erased'`);
+    return query;
   }
 
   private async toRows(streams: readonly StreamEntity[]): Promise<ListRow[]> {

@@ -23,10 +23,10 @@ export class ServerLink {
       keepAlive: true,
       keepAliveInitialDelayMillis: this.silenceMs / 2,
       stream: () => this.newSocket(),
-      // Not in the start-up message, which a pooler would refuse.
+      // Not in the start-up message, which a pooler would refuse. JIT would take longer than the lists that it compiles.
       onConnect: (client: ClientBase) =>
         client.query(
-          `SELECT set_config(name, $1, false)
+          `SELECT set_config(name, $1, false), set_config('jit', 'off', false)
            FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'tcp_user_timeout', 'tcp_keepalives_idle']) AS name`,
           [`${this.silenceMs}ms`],
         ),

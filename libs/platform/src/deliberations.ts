@@ -23,8 +23,15 @@ import {
   type RecordedEvent,
   type Subject,
 } from '#engine';
-import { eventOf, recordAccess, wasErased, type Arrival, type ListFilter, type ListPage } from '#event-log';
-import { checkCursor } from './cursor';
+import {
+  eventOf,
+  recordAccess,
+  wasErased,
+  type Arrival,
+  type ListFilter,
+  type ListRequest,
+  type ListPage,
+} from '#event-log';
 import type { Host } from './host';
 import { tracing } from './monitoring/tracing';
 import { delayOf } from './runtime/delays';
@@ -58,7 +65,7 @@ export interface Moment {
   readonly asOf?: Date;
 }
 
-export interface ListQuery extends Omit<ListFilter, 'limit' | 'workflows'> {
+export interface ListQuery extends Omit<ListRequest, 'limit' | 'workflows'> {
   readonly workflow?: string;
   readonly limit?: number;
 }
@@ -174,12 +181,15 @@ export class Deliberations {
     return links.map(eventOf).map(({ payload, ...event }) => event);
   }
 
-  async list({ workflow, limit = DEFAULT_PAGE_SIZE, ...filter }: ListQuery = {}): Promise<ListPage> {
-    checkCursor(filter.cursor);
-    const hasNul = [filter.caseId, filter.patientId, filter.department, workflow].some((text) => text?.includes('\0'));
-    if (hasNul) return { rows: [] };
-    const workflows = workflow ? [workflow] : this.host.workflows.listedNames;
-    return (await this.host.log()).directory.list({ ...filter, workflows, limit });
+  async list({ limit = DEFAULT_PAGE_SIZE, ...query }: ListQuery = {}): Promise<ListPage> {
+    const filter = this.filterOf(query);
+    return filter ? (await this.host.log()).directory.list({ ...filter, limit }) : { rows: [] };
+  }
+
+  /** How many rows `list` gives over all of its pages. */
+  async count(query: ListQuery = {}): Promise<number> {
+    const filter = this.filterOf(query);
+    return filter ? (await this.host.log()).directory.count(filter) : 0;
   }
 
   /** Takes a deliberation id, a case id (its current result, or a newer one that is running), or a unique prefix of a deliberation id, in that order. */
@@ -250,6 +260,13 @@ export class Deliberations {
 
   async countRunnable(): Promise<number> {
     return (await this.host.log()).directory.countRunning();
+  }
+
+  /** None where nothing can match: no stored text holds NUL. */
+  private filterOf({ workflow, ...filter }: ListQuery): ListFilter | undefined {
+    if ([filter.caseId, filter.patientId, filter.department, workflow].some((text) => text?.includes('\0')))
+      return undefined;
+    return { ...filter, workflows: workflow ? [workflow] : this.host.workflows.listedNames };
   }
 
   /** What the list still knows, and where the rest went. */

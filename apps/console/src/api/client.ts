@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import { withoutCommands } from '../without-commands';
 import { storedCredentials, storeTokens, type Tokens } from './credentials';
 
 export const KEY_REFUSED = 'consilium:key-refused';
@@ -9,7 +10,7 @@ export class ApiError extends Error {
     readonly status: number,
     detail: string,
   ) {
-    super(detail);
+    super(withoutCommands(detail).replace(/^[a-z]+ /, (word) => word[0]!.toUpperCase() + word.slice(1)));
   }
 }
 
@@ -54,7 +55,7 @@ async function request(
     headers,
     signal,
   }).catch(() => {
-    throw new ApiError(0, 'The gateway does not answer. Is `consilium serve` running?');
+    throw new ApiError(0, 'The gateway does not answer.');
   });
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));

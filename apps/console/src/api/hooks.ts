@@ -41,6 +41,18 @@ export function useGet<Data>(path: string | undefined, version?: string | number
   };
 }
 
+/** Gets `path` again and again, for what the gateway does not stream. A tab in the background rests. */
+export function usePolled<Data>(path: string | undefined, milliseconds: number): Loaded<Data> {
+  const loaded = useGet<Data>(path);
+  const visible = usePageVisible();
+  useEffect(() => {
+    const timer =
+      loaded.loading || !visible || path === undefined ? undefined : setTimeout(loaded.reload, milliseconds);
+    return () => clearTimeout(timer);
+  }, [loaded.loading, visible, path]);
+  return loaded;
+}
+
 /** The latest of a stream that sends the whole of something whenever it changes. */
 export function useLive<Data>(path: string): Loaded<Data> {
   return useStream<Data, Data>(

@@ -8,6 +8,7 @@ export interface Snapshot {
   readonly version: number;
   readonly subject: Subject;
   readonly forkOf?: string;
+  readonly canFork: boolean;
   readonly sequence: number;
   readonly status: Status;
   readonly usage: UsageTotals;

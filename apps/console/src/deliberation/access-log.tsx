@@ -50,13 +50,13 @@ function Entries({ filter }: { filter: AccessQuery }): VNode {
           ) : (
             <Table label="Accesses" head={['When', 'Who', 'What', 'Of']}>
               {rows.map((row, index) => (
-                <tr key={index}>
+                <tr key={index} class="wrapping">
                   <td class="muted nowrap">{formatTime(row.time)}</td>
                   <td>{row.actor}</td>
                   <td>
                     {row.action} {row.refused && <Badge tone="warn">{row.refused}</Badge>}
                   </td>
-                  <td>
+                  <td class="own-line">
                     {row.listed && row.listed.length > 1 ? (
                       <details>
                         <summary>{plural(row.listed.length, 'deliberation')}</summary>

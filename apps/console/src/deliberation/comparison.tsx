@@ -5,6 +5,7 @@ import { formatRisk, plural, sentenceCase } from '../format';
 import { href } from '../router';
 import { Card, Notice, Table } from '../ui/elements';
 import { Await, NotYet } from '../ui/states';
+import { withoutCommands } from '../without-commands';
 
 const MOST_UNFOLDED = 12;
 /** Shown first, and even where they are the same. */
@@ -15,7 +16,7 @@ const BAND_FIELDS = /^(riskBand|panelVerdict)$/;
 function show(value: unknown, isRisk = false): string {
   if (value === undefined || value === null) return '—';
   if (typeof value === 'number') return isRisk ? formatRisk(value) : String(Number(value.toFixed(4)));
-  if (typeof value !== 'object') return String(value);
+  if (typeof value !== 'object') return withoutCommands(String(value));
   if (Array.isArray(value))
     return (
       value
@@ -121,7 +122,7 @@ export function Comparison({
         <div class="stack differences">
           {diff.after.error && (
             <Notice tone="danger" title="The fork failed:">
-              {diff.after.error}
+              {withoutCommands(diff.after.error)}
             </Notice>
           )}
           <Results diff={diff} fork={fork} />

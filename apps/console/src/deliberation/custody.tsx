@@ -8,6 +8,7 @@ import { queryString } from '../router';
 import { ConfirmButton } from '../ui/confirm';
 import { Card, Dialog, Field, Form, Notice } from '../ui/elements';
 import { Await, Failed } from '../ui/states';
+import { withoutCommands } from '../without-commands';
 
 /** It goes by the deliberation, since another patient may have the same case id. */
 export function CustodyCard({ deliberationId }: { deliberationId: string }): VNode {
@@ -90,7 +91,7 @@ function EraseDialog({ deliberationId, plan, onClose }: EraseDialogProps): VNode
       </p>
       <ul>
         {plan.beyondReach.map((place) => (
-          <li key={place}>{place}</li>
+          <li key={place}>{withoutCommands(place)}</li>
         ))}
       </ul>
       <Form onSubmit={() => action.run(() => call('erasures', { body: { deliberationId, confirm: true } }))}>

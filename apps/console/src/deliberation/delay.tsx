@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
 import type { Result } from '#platform';
-import { useGet } from '../api/hooks';
+import { usePolled } from '../api/hooks';
 import { formatTime } from '../format';
 import { Notice } from '../ui/elements';
 
@@ -9,11 +8,7 @@ const ASK_EVERY_MILLISECONDS = 3000;
 
 /** Why a running deliberation is not getting on. An outage writes no event, so this asks. */
 export function DelayNotice({ id }: { id: string }): VNode | null {
-  const { data, loading, reload } = useGet<Result>(`deliberations/${id}`);
-  useEffect(() => {
-    const timer = loading ? undefined : setTimeout(reload, ASK_EVERY_MILLISECONDS);
-    return () => clearTimeout(timer);
-  }, [loading]);
+  const { data } = usePolled<Result>(`deliberations/${id}`, ASK_EVERY_MILLISECONDS);
   if (!data?.delay) return null;
   return (
     <Notice tone="warn" title={`Delayed since ${formatTime(data.delay.since)}.`}>

@@ -4,6 +4,7 @@ import { useAction } from '../api/hooks';
 import { useMay } from '../api/session';
 import { Notice } from '../ui/elements';
 import { Failed } from '../ui/states';
+import { withoutCommands } from '../without-commands';
 import type { WorkflowViewProps } from '../workflows/view';
 
 /** Why a deliberation stopped, and the way on. */
@@ -17,7 +18,7 @@ export function FailureNotice({
   const retry = (): void => action.run(() => call(`deliberations/${id}/retry`, { method: 'POST' }));
   return (
     <Notice tone="danger" title={`Failed at ${failure.step}:`}>
-      {failure.cause}{' '}
+      {withoutCommands(failure.cause)}{' '}
       {mayRetry && current && (
         <button type="button" disabled={action.busy} onClick={retry}>
           Retry

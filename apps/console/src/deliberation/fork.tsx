@@ -14,6 +14,7 @@ import { Comparison } from './comparison';
 const EXAMPLES: Readonly<Record<string, string>> = {
   mortality: 'lactate=2 (every value), lactate@46.5=2 (one hour), lactate=none, age=50, max_round=1, llm.model=NAME',
   diagnosis: 'max_rounds=5, variant=lean, llm.model=NAME',
+  baseline: 'lactate=2 (every value), age=50, max_round=1, llm.model=NAME',
   board: 'mode=rag, llm.model=NAME',
 };
 

@@ -6,6 +6,7 @@ import { Bars } from '../charts/bars';
 import { Series } from '../charts/series';
 import { Card, Notice } from '../ui/elements';
 import { Await } from '../ui/states';
+import { withoutCommands } from '../without-commands';
 
 /** Any workflow's report, as it stood at the slider's position. */
 export function useReport({ id, sequence }: Snapshot): Loaded<Report> {
@@ -40,7 +41,7 @@ export function ReportSection({ heading, blocks }: Section): VNode {
         return (
           block.kind === 'warning' && (
             <Notice key={index} tone="warn">
-              {block.text}
+              {withoutCommands(block.text)}
             </Notice>
           )
         );
@@ -63,7 +64,7 @@ function Line({ text, label, level, tone }: TextBlock): VNode {
   return (
     <p class={`report-line ${level ?? ''} tone-${tone ?? 'plain'}`}>
       {label !== undefined && <strong>{label}</strong>}
-      <span>{text}</span>
+      <span>{withoutCommands(text)}</span>
     </p>
   );
 }

@@ -3,6 +3,7 @@ import type { VerifyReport } from '#platform';
 import { formatCount } from '../format';
 import { href } from '../router';
 import { Facts, Notice } from '../ui/elements';
+import { withoutCommands } from '../without-commands';
 
 export function Verification({ report, fileName }: { report: VerifyReport; fileName?: string }): VNode {
   const { wording, derived, erased, archived, notCheckpointed, events, checkpoints, rerun, problems, notes } = report;
@@ -19,7 +20,7 @@ export function Verification({ report, fileName }: { report: VerifyReport; fileN
                 )}
                 {sequence !== undefined && ` at event ${sequence}`}
                 {deliberationId && ': '}
-                {difference}
+                {withoutCommands(difference)}
               </li>
             ))}
           </ul>
@@ -48,7 +49,7 @@ export function Verification({ report, fileName }: { report: VerifyReport; fileN
       )}
       {notes.map((note) => (
         <p key={note} class="muted small">
-          {note}
+          {withoutCommands(note)}
         </p>
       ))}
     </div>

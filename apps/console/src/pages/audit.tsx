@@ -4,6 +4,7 @@ import { call } from '../api/client';
 import { useAction, useGet } from '../api/hooks';
 import { useMay } from '../api/session';
 import { AccessLogCard } from '../deliberation/access-log';
+import { DeliveriesCard } from '../deliberation/deliveries';
 import { Verification } from '../deliberation/verification';
 import { formatTime } from '../format';
 import { href } from '../router';
@@ -25,6 +26,7 @@ export function AuditPage(): VNode {
       <div class="columns even">
         <div class="stack">
           <ProofCard />
+          <DeliveriesCard />
           <HoldsCard />
         </div>
         <AccessLogCard />
@@ -83,7 +85,7 @@ function HoldsCard(): VNode {
           ) : (
             <Table label="Holds" head={['Case', 'Placed', 'By', 'Reason']}>
               {holds.map(({ caseId, patientId, placedAt, placedBy, reason }) => (
-                <tr key={`${caseId} ${patientId}`}>
+                <tr key={`${caseId} ${patientId}`} class="wrapping">
                   <td>
                     <a class="case-link" href={href(['deliberations'], { caseId, patientId })}>
                       {caseId ?? 'All cases'}
@@ -92,7 +94,7 @@ function HoldsCard(): VNode {
                   </td>
                   <td class="muted">{formatTime(placedAt)}</td>
                   <td>{placedBy}</td>
-                  <td>{reason}</td>
+                  <td class="own-line">{reason}</td>
                 </tr>
               ))}
             </Table>

@@ -19,6 +19,8 @@ import { Await } from '../ui/states';
 import { WorkflowView } from '../workflows';
 
 const TABS = { overview: 'Overview', report: 'Report', events: 'Events', 'what-if': 'What if', record: 'Record' };
+/** Their streams record facts, and reach no conclusion with which a clinician could agree. */
+const UNREVIEWED = new Set(['stay', 'outcome', 'board-labels']);
 /** A dragged slider asks the gateway only where it rests. */
 const REST_MILLISECONDS = 60;
 
@@ -73,8 +75,7 @@ function Deliberation({
   return (
     <Await loaded={loaded}>
       {(snapshot) => {
-        const isStay = snapshot.workflow === 'stay';
-        const tabs = Object.entries(TABS).filter(([name]) => !(isStay && name === 'what-if'));
+        const tabs = Object.entries(TABS).filter(([name]) => snapshot.canFork || name !== 'what-if');
         const view = { snapshot, events: events.slice(0, snapshot.sequence), current: position === events.length };
         return (
           <>
@@ -104,12 +105,12 @@ function Deliberation({
               {tab === 'overview' && (
                 <>
                   <WorkflowView {...view} />
-                  {!isStay && <ReviewCard {...view} />}
+                  {!UNREVIEWED.has(snapshot.workflow) && <ReviewCard {...view} />}
                 </>
               )}
               {tab === 'report' && <ReportCard snapshot={snapshot} />}
               {tab === 'events' && <Timeline events={events.slice(0, position)} />}
-              {tab === 'what-if' && !isStay && <ForkTab snapshot={snapshot} chosen={query.fork} />}
+              {tab === 'what-if' && snapshot.canFork && <ForkTab snapshot={snapshot} chosen={query.fork} />}
               {tab === 'record' && <RecordTab snapshot={snapshot} />}
             </div>
           </>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { ListSort } from '#event-log';
 import type { ListRow } from '#platform';
 import { useGet } from '../api/hooks';
 import { sentenceCase } from '../format';
@@ -10,11 +11,18 @@ import { Field, Form, type Tone } from '../ui/elements';
 const RAISED = 0.1;
 const HIGH = 0.3;
 
-const RISKS: Readonly<Record<string, { label: string; filter: Query }>> = {
-  'under-10': { label: 'Under 10%', filter: { maxRisk: RAISED } },
-  '10': { label: '10% or more', filter: { minRisk: RAISED } },
-  '30': { label: '30% or more', filter: { minRisk: HIGH } },
-  '50': { label: '50% or more', filter: { minRisk: 0.5 } },
+const RISKS = new Map<string, { label: string; filter: Query }>([
+  ['under-10', { label: 'Under 10%', filter: { maxRisk: RAISED } }],
+  ['10', { label: '10% or more', filter: { minRisk: RAISED } }],
+  ['30', { label: '30% or more', filter: { minRisk: HIGH } }],
+  ['50', { label: '50% or more', filter: { minRisk: 0.5 } }],
+]);
+/** The first is the default. */
+const SORTS: Readonly<Record<ListSort, string>> = {
+  newest: 'Newest first',
+  oldest: 'Oldest first',
+  highestRisk: 'Highest risk first',
+  lowestRisk: 'Lowest risk first',
 };
 const STATUSES = ['running', 'waiting', 'completed', 'failed', 'erased'];
 /** What the list leaves out unless asked. */
@@ -26,7 +34,7 @@ export function riskTone(risk: number): Tone {
 }
 
 export function apiFilter({ risk = '', superseded, ...rest }: Route['query']): Query {
-  return { ...rest, current: superseded ? undefined : true, ...RISKS[risk]?.filter };
+  return { ...rest, current: superseded ? undefined : true, ...RISKS.get(risk)?.filter };
 }
 
 export function ListFilters({ filters, rows }: { filters: Route['query']; rows: readonly ListRow[] }): VNode {
@@ -37,9 +45,9 @@ export function ListFilters({ filters, rows }: { filters: Route['query']; rows: 
 
   const apply = ({ currentTarget }: { currentTarget: HTMLInputElement | HTMLSelectElement }): void =>
     currentTarget.form?.requestSubmit();
-  const select = (name: string, options: readonly (readonly [string, string])[]): VNode => (
-    <select name={name} value={filters[name] ?? ''} onChange={apply}>
-      <option value="">Any</option>
+  const select = (name: string, options: readonly (readonly [string, string])[], unset = 'Any'): VNode => (
+    <select name={name} aria-label={sentenceCase(name)} value={filters[name] ?? ''} onChange={apply}>
+      <option value="">{unset}</option>
       {options.map(([value, label]) => (
         <option key={value} value={value}>
           {label}
@@ -61,7 +69,7 @@ export function ListFilters({ filters, rows }: { filters: Route['query']; rows: 
       <Field label="Risk">
         {select(
           'risk',
-          Object.entries(RISKS).map(([value, { label }]) => [value, label]),
+          [...RISKS].map(([value, { label }]) => [value, label]),
         )}
       </Field>
       <Field label="Dissent">
@@ -79,7 +87,7 @@ export function ListFilters({ filters, rows }: { filters: Route['query']; rows: 
       <Field label="Workflow">
         {select(
           'workflow',
-          workflows.map(({ name }) => [name, sentenceCase(name)]),
+          workflows.map(({ name }) => [name, sentenceCase(name.replaceAll('-', ' '))]),
         )}
       </Field>
       <Field label="Department">{text('department', 'departments')}</Field>
@@ -88,6 +96,7 @@ export function ListFilters({ filters, rows }: { filters: Route['query']; rows: 
           <option key={name} value={name} />
         ))}
       </datalist>
+      <Field label="Sort">{select('sort', Object.entries(SORTS).slice(1), SORTS.newest)}</Field>
       {Object.entries(LEFT_OUT).map(([name, label]) => (
         <label class="choice" key={name}>
           <input type="checkbox" name={name} value="true" checked={filters[name] === 'true'} onChange={apply} />

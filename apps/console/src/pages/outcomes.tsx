@@ -55,8 +55,8 @@ function Evaluation(evaluation: ShownEvaluation): VNode {
     return (
       <>
         <Empty title="No stay can be scored yet">
-          Outcomes come from the feed's discharges, from <code>POST /v1/outcomes</code>, or from a file with{' '}
-          <code>consilium outcomes add</code>.
+          A stay is scored once it has a risk and an outcome. Outcomes come with the feed's discharges, or from your
+          data team.
         </Empty>
         {tables}
       </>

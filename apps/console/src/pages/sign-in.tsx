@@ -42,9 +42,7 @@ export function SignInPage({ failure, onSignedIn }: { failure?: Error; onSignedI
         <Failed error={action.error} />
         <button class={signOn ? undefined : 'primary'}>Sign in</button>
       </Form>
-      <p class="muted small">
-        An administrator makes keys with <code>consilium keys create</code>.
-      </p>
+      <p class="muted small">An administrator can give you a key.</p>
     </div>
   );
 }

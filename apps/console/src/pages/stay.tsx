@@ -10,6 +10,7 @@ import { CourseCard } from '../ward/course';
 import { Attention, DataAge, isOpen, isQuiet, Risk, Support, useNow } from '../ward/signs';
 import { Sittings } from '../ward/sittings';
 import { hourText, placeText } from '../ward/wording';
+import { withoutCommands } from '../without-commands';
 
 export function StayPage({ caseId }: { caseId: string }): VNode {
   useTitle('Stay');
@@ -76,7 +77,7 @@ function Stay({ stay }: { stay: StayCourse }): VNode {
         <Card title="Notes on the data">
           <ul>
             {warnings.map((warning) => (
-              <li key={warning}>{warning}</li>
+              <li key={warning}>{withoutCommands(warning)}</li>
             ))}
           </ul>
         </Card>

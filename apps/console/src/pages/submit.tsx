@@ -7,6 +7,7 @@ import { chosenFiles, droppedFiles, type NamedFile } from '../submit/dropped-fil
 import { StartDialogueCard } from '../submit/start-dialogue';
 import { type Item, sizeText, type Upload, useUploads } from '../submit/uploads';
 import { Badge, Card, Notice, useTitle } from '../ui/elements';
+import { withoutCommands } from '../without-commands';
 
 export function SubmitPage(): VNode {
   useTitle('Submit cases');
@@ -43,8 +44,8 @@ export function SubmitPage(): VNode {
       <div class={over ? 'drop over' : 'drop'}>
         <h2>Drop files or folders of ICU stays here</h2>
         <p class="muted">
-          Any format that the command line reads, up to {sizeText(maxBodyBytes)} at once. What is dropped together is
-          read together, so a stay may lie in several files.
+          JSON, CSV, Excel, FHIR, HL7 v2, MEDS, PhysioNet, MIMIC or CLIF, up to {sizeText(maxBodyBytes)} at once. What
+          is dropped together is read together, so a stay may lie in several files.
         </p>
         <input type="file" multiple aria-label="Choose files" onChange={choose} />
         <FolderButton onChange={choose} />
@@ -107,7 +108,7 @@ function Lines({ lines }: { lines: readonly string[] }): VNode {
   return (
     <ul>
       {lines.map((line, index) => (
-        <li key={index}>{line}</li>
+        <li key={index}>{withoutCommands(line)}</li>
       ))}
     </ul>
   );
@@ -124,7 +125,10 @@ function ItemCard({ item, isSending }: { item: Item; isSending: boolean }): VNod
     <Card title={name} aside={aside}>
       {causes.length > 0 && (
         <Notice tone="danger" title="Not accepted.">
-          {causes.length === 1 ? causes[0] : <Lines lines={causes} />}
+          {causes.length === 1 ? withoutCommands(causes[0]!) : <Lines lines={causes} />}
+          {causes.some((cause) => cause !== withoutCommands(cause)) && (
+            <p class="small">An administrator can load such files, or set how they are read.</p>
+          )}
         </Notice>
       )}
       {!isSending && counts.stored + counts.refused === 0 && (

@@ -85,9 +85,6 @@ function NoStays({ ward }: { ward: string | undefined }): VNode {
       <a href={href(['ward'])}>Show all wards</a>
     </Empty>
   ) : (
-    <Empty title="No stay is open">
-      A stay appears here with the first message of its feed. To play files as a feed, run{' '}
-      <code>consilium submit --live PATH</code>.
-    </Empty>
+    <Empty title="No stay is open">A stay appears here with the first message of its feed.</Empty>
   );
 }

@@ -67,7 +67,7 @@ function itemsOf(names: readonly string[], { deliberations, refusals }: Omit<Ans
 async function send(files: readonly NamedFile[], mostBytes: number): Promise<Answer> {
   const refuse = (refused: readonly NamedFile[], cause: string): Refusal[] =>
     [...new Set(refused.map(rootOf))].map((place) => ({ place, cause }));
-  const advice = `over ${sizeText(mostBytes)}. Send it with \`consilium submit\`.`;
+  const advice = `over ${sizeText(mostBytes)}. Send it in parts, or ask an administrator to load it.`;
   const tooLarge = new Set(files.filter(({ file }) => file.size > mostBytes).map(rootOf));
   const refusals = [...tooLarge].map((place) => ({ place, cause: `It is ${advice}` }));
   const rest = files.filter((file) => !tooLarge.has(rootOf(file)));

@@ -4,6 +4,7 @@ import { ReportCard } from '../deliberation/report';
 import { Timeline, Verbatim } from '../deliberation/timeline';
 import { TokensCard } from '../deliberation/tokens';
 import { Card, Notice } from '../ui/elements';
+import { withoutCommands } from '../without-commands';
 import { BoardView } from './board';
 import { DiagnosisView } from './diagnosis';
 import { MortalityView } from './mortality';
@@ -22,18 +23,19 @@ export function WorkflowView(props: WorkflowViewProps): VNode {
   const [error] = useErrorBoundary() as [unknown, unknown];
   const View = VIEWS.get(props.snapshot.workflow);
   if (View && !error) return <View {...props} />;
+  const result = props.snapshot.result as { warnings?: readonly string[] };
   return (
     <>
       {View && <Notice tone="warn">The console could not draw this deliberation, so it shows the plain record.</Notice>}
       <div class="columns">
-        <Timeline events={props.events} />
         <div class="stack">
           <ReportCard snapshot={props.snapshot} />
           <Card title="Result">
-            <Verbatim label="As JSON" value={props.snapshot.result} />
+            <Verbatim label="As JSON" value={{ ...result, warnings: result.warnings?.map(withoutCommands) }} />
           </Card>
           <TokensCard events={props.events} />
         </div>
+        <Timeline events={props.events} />
       </div>
     </>
   );

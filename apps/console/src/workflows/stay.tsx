@@ -6,6 +6,7 @@ import { Card, Facts, Notice } from '../ui/elements';
 import { shownRisk } from '../ward/signs';
 import { Sittings } from '../ward/sittings';
 import { stayHref } from '../ward/wording';
+import { withoutCommands } from '../without-commands';
 import type { WorkflowViewProps } from './view';
 
 /** One stream of a live stay, with the deliberations that it has set off. */
@@ -29,7 +30,7 @@ export function StayView({ snapshot }: WorkflowViewProps): VNode {
       <Sittings sittings={deliberations} />
       {warnings.map((warning) => (
         <Notice key={warning} tone="warn">
-          {warning}
+          {withoutCommands(warning)}
         </Notice>
       ))}
     </Card>

@@ -103,7 +103,7 @@ describe('single sign-on', () => {
 
     it('is tested here on every route of the OpenAPI file that holds a record', () => {
       expect(namesOf(ruled('limited'))).toEqual(
-        [...Object.keys(REQUESTS), 'evaluate', 'showCards', 'takeFeedback'].sort(),
+        [...Object.keys(REQUESTS), 'count', 'evaluate', 'showCards', 'takeFeedback'].sort(),
       );
       expect(namesOf(ruled('none'))).toEqual(['listCdsServices', 'verifyFile', 'workflows']);
     });
@@ -123,6 +123,13 @@ describe('single sign-on', () => {
       const seen = [await reaches('own', nurse), await reaches('other', nurse), await reaches('nowhere', nurse)];
       expect(seen).toEqual([true, false, false]);
       if (!requestAbout('other')[1]) expect(await reaches('other', ADMIN)).toBe(true);
+    });
+
+    it('holds on count', async () => {
+      const counted = async (key) => (await api('counts/deliberations', key)).json.total;
+      const listed = async (key) => (await api('deliberations', key)).json.rows.length;
+      expect([await counted(ADMIN), await counted(nurse)]).toEqual([await listed(ADMIN), await listed(nurse)]);
+      expect(await counted(nurse)).toBeLessThan(await counted(ADMIN));
     });
 
     it('holds on evaluate', async () => {

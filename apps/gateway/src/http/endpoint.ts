@@ -11,6 +11,7 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyRequest } from 'fastify';
 import type { ZodError, ZodObject, ZodType } from 'zod';
 import { InputError, UsageError } from '#engine';
+import { plainIssue } from '#platform/plain-issues';
 import type { Access, WardRule } from '../access/access-guard';
 import type { Caller } from '../access/api-keys';
 import { formFiles } from './form-files';
@@ -76,8 +77,8 @@ function parameter(read: (request: FastifyRequest, endpoint: Endpoint) => unknow
 /** The query, checked against the route's schema. */
 export const ValidQuery = parameter((request, { query }) => {
   // The query string's parser gives an object with no prototype.
-  const parsed = query!.safeParse({ ...(request.query as object) });
-  if (!parsed.success) throw new UsageError(`The query is wrong. ${explain(parsed.error)}`);
+  const parsed = query!.safeParse({ ...(request.query as object) }, { error: plainIssue });
+  if (!parsed.success) throw new UsageError(explain(parsed.error, 'query'));
   return parsed.data;
 });
 
@@ -89,8 +90,8 @@ export const ValidBody = parameter((request, { body }) => {
     if (bytes.length === 0) throw new InputError('The body is empty.');
     return bytes;
   }
-  const parsed = body!.safeParse(bytes.length === 0 ? {} : parseJson(bytes));
-  if (!parsed.success) throw new InputError(`The body is wrong. ${explain(parsed.error)}`);
+  const parsed = body!.safeParse(bytes.length === 0 ? {} : parseJson(bytes), { error: plainIssue });
+  if (!parsed.success) throw new InputError(explain(parsed.error, 'body'));
   return parsed.data;
 });
 
@@ -109,9 +110,9 @@ function parseJson(bytes: Buffer): unknown {
   }
 }
 
-function explain({ issues }: ZodError): string {
+function explain({ issues }: ZodError, whole: string): string {
   return issues
     .slice(0, 5)
-    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}.` : `${message}.`))
+    .map(({ path, message }) => `The ${path.length > 0 ? `field '${path.join('.')}'` : whole} ${message}.`)
     .join(' ');
 }

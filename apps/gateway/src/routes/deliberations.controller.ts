@@ -2,6 +2,7 @@ import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { UsageError } from '#engine';
+import { LIST_CURSOR, LIST_SORTS } from '#event-log';
 import {
   Deliberations,
   Platform,
@@ -35,24 +36,28 @@ import {
 const FHIR_JSON = 'application/fhir+json';
 
 const risk = z.coerce.number().min(0).max(1);
-const listQuery = z.strictObject({
-  ...z
-    .object({
-      workflow: text,
-      status: statusSchema,
-      caseId: text,
-      patientId: text,
-      minRisk: risk,
-      maxRisk: risk,
-      dissent: flag,
-      department: text,
-      forkOf: z.guid(),
-      includeForks: flag,
-      includeEvaluations: flag,
-      current: flag.describe('True leaves out what is superseded, withdrawn or erased.'),
-    })
-    .partial().shape,
-  ...pageFields,
+const filterQuery = z
+  .strictObject({
+    workflow: text,
+    status: statusSchema,
+    caseId: text,
+    patientId: text,
+    minRisk: risk,
+    maxRisk: risk,
+    dissent: flag,
+    department: text,
+    forkOf: z.guid(),
+    includeForks: flag,
+    includeEvaluations: flag,
+    current: flag.describe('True leaves out what is superseded, withdrawn or erased.'),
+  })
+  .partial();
+const listQuery = filterQuery.extend({
+  sort: z
+    .enum(LIST_SORTS)
+    .optional()
+    .describe('Default `newest`. In an order by risk, the rows that have none come last.'),
+  ...pageFields(LIST_CURSOR),
 });
 
 const momentQuery = z.strictObject({
@@ -81,7 +86,7 @@ export class DeliberationsController {
     path: '/v1/deliberations',
     access: ['read'],
     wards: 'limited',
-    summary: 'List deliberations, newest first',
+    summary: 'List deliberations, newest first or in another order',
     query: listQuery,
     response: pageOf(rowSchema),
     produces: { [EVENT_STREAM]: 'The page, and the whole page again whenever it changes.' },
@@ -108,6 +113,22 @@ export class DeliberationsController {
       sent = JSON.stringify(page);
       return sent === before ? [] : [{ data: page }];
     });
+  }
+
+  @Route({
+    method: 'GET',
+    // Below /v1/deliberations, it would hide a case whose id is `count`.
+    path: '/v1/counts/deliberations',
+    access: ['read'],
+    wards: 'limited',
+    summary: 'Count the deliberations that a list has over all of its pages',
+    query: filterQuery,
+    response: z.object({ total: z.number() }),
+  })
+  async count(@Asker() caller: Caller, @ValidQuery() query: z.infer<typeof filterQuery>): Promise<{ total: number }> {
+    if (query.workflow) this.registry.get(query.workflow);
+    await this.reads.list(caller.name, []);
+    return { total: await this.deliberations.count({ ...query, wards: caller.wards }) };
   }
 
   @Route({
@@ -190,7 +211,8 @@ export class DeliberationsController {
   ): Promise<object> {
     const at = momentOf(query);
     const view = await this.deliberations.view(await this.reads.open(caller, 'replay', reference, at), at);
-    return snapshotOf(view, this.registry.resultOf(view));
+    const canFork = this.registry.get(view.opening.workflow).forks !== undefined;
+    return { ...snapshotOf(view, this.registry.resultOf(view)), canFork };
   }
 
   @Route({

@@ -26,7 +26,7 @@ const accessQuery = z.strictObject({
   caseId: text.optional(),
   patientId: text.optional().describe('Everyone who has seen anything of this patient.'),
   actor: text.optional().describe("What this person or system has seen: a key's name, or `cli:USER`."),
-  ...pageFields,
+  ...pageFields(),
 });
 
 /** Erasure, legal holds and the access log. */

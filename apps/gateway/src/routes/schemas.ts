@@ -14,14 +14,15 @@ export const text = z
   .max(256)
   .regex(/^[^\0]*$/, 'must not hold NUL');
 export const moment = z.iso.datetime({ offset: true }).describe('An ISO 8601 time with its zone.');
-export const pageFields = {
+type PageFields = { limit: z.ZodOptional<z.ZodCoercedNumber>; cursor: z.ZodOptional<z.ZodString> };
+export const pageFields = (cursor: RegExp = CURSOR): PageFields => ({
   limit: z.coerce.number().int().min(1).max(1000).optional().describe('Default 50.'),
   cursor: z
     .string()
-    .regex(CURSOR, 'must be the nextCursor of a page')
+    .regex(cursor, 'must be the nextCursor of a page')
     .optional()
     .describe('The `nextCursor` of the page before.'),
-};
+});
 export const pageOf = (row: z.ZodType): z.ZodType =>
   z.object({ rows: z.array(row), nextCursor: z.string().optional() });
 
@@ -108,6 +109,7 @@ export const snapshotSchema = z
     version: z.number(),
     subject: z.object({ caseId: z.string(), patientId: z.string().optional(), encounterId: z.string().optional() }),
     forkOf: z.uuid().optional(),
+    canFork: z.boolean().describe('Whether its workflow takes what-if forks.'),
     sequence: z.number().describe('The last event that is folded in.'),
     status: statusSchema,
     usage: tokens.extend({ cost: z.number(), calls: z.number() }),

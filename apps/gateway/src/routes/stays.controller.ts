@@ -12,12 +12,7 @@ import { pageFields, pageOf, text } from './schemas';
 
 const staysQuery = z.strictObject({
   ward: text.optional(),
-  limit: pageFields.limit,
-  cursor: z
-    .string()
-    .regex(/^\d(\.\d{1,25})?(e-\d{1,2})?_\d{1,15}$/, 'must be the nextCursor of a page')
-    .optional()
-    .describe('The `nextCursor` of the page before.'),
+  ...pageFields(/^\d(\.\d{1,25})?(e-\d{1,2})?_\d{1,15}$/),
 });
 
 @Controller()

@@ -19,6 +19,7 @@ import {
   type Target,
 } from '#event-log';
 import type { Submitted } from '../deliberations';
+import { plainIssue } from '../plain-issues';
 import { findAccesses, type AccessQuery } from './accesses';
 import { archive, type ArchiveReport, type ArchiveRequest } from './archive';
 import {
@@ -141,8 +142,8 @@ export class Audit {
   }
 
   async review(id: string, review: Review): Promise<void> {
-    const issue = reviewSchema.safeParse(review).error?.issues[0];
-    if (issue) throw new InputError(`${issue.path.join('.') || 'review'}: ${issue.message}`);
+    const issue = reviewSchema.safeParse(review, { error: plainIssue }).error?.issues[0];
+    if (issue) throw new InputError(`${issue.path.join('.') || 'review'} ${issue.message}`);
     if (review.decision === 'override' && !review.note.trim())
       throw new InputError('an override needs a note that says why');
     const { status } = await this.host.deliberations.view(id);

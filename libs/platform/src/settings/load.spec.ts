@@ -74,7 +74,7 @@ describe('settings', () => {
   it.each([
     ['llm:\n  modle: x', {}, {}, /consilium.yaml: unknown setting 'llm.modle'. Did you mean 'model'/],
     ['maxOpen: 1\nmax_open: 2', {}, {}, /'maxOpen' is set twice/],
-    ['maxOpen: 1,000', {}, {}, /consilium.yaml: maxOpen: .*expected number/],
+    ['maxOpen: 1,000', {}, {}, /consilium.yaml: maxOpen: must be a number/],
     ['llm:\n  apiKey: [s3cret\n', {}, {}, /^(?!.*s3cret).*consilium.yaml: .*line \d/s],
     ['', { set: ['nonsense=1'] }, {}, /--set: unknown setting 'nonsense'/],
     ['', { set: ['weight'] }, {}, /KEY=VALUE/],

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { ZodType } from 'zod';
 import { mergeTrees, UsageError } from '#engine';
+import { plainIssue } from '../plain-issues';
 import type { WorkflowRegistry } from '../workflows/registry';
 import { environmentLayers } from './environment';
 import { fileLayer } from './file';
@@ -85,7 +86,8 @@ export function assignmentLayer(
       [first],
       [
         ...candidates.flatMap((name) => keysOf(shapeOf(workflows.get(name).optionsSchema))),
-        ...keysOf(wholeShape(workflows)),
+        // A change that does not come from the command line can reach no other section.
+        ...(origin === '--set' ? keysOf(wholeShape(workflows)) : ['llm']),
       ],
     );
   }
@@ -149,7 +151,7 @@ function validate<Value>(
   prefix: readonly string[],
   layers: readonly Layer[],
 ): Value {
-  const parsed = schema.safeParse(tree);
+  const parsed = schema.safeParse(tree, { error: plainIssue });
   if (parsed.success) return parsed.data;
   const lines = parsed.error.issues.map((issue) => {
     const path = [...prefix, ...issue.path];

@@ -9,6 +9,7 @@ import { addPacking } from './packing';
 import { addPatients } from './patients';
 import { addPresence } from './presence';
 import { addPurposes } from './purposes';
+import { addRiskOrder } from './risk-order';
 import { addSharedFiles } from './shared-files';
 
 /** They run in this order, in one transaction. A new table also needs its privileges in `grants.ts`. */
@@ -21,6 +22,7 @@ const PARTS: readonly ((runner: QueryRunner) => Promise<void>)[] = [
   extendAccesses,
   addArchives,
   addPresence,
+  addRiskOrder,
   addSharedFiles,
   addPacking,
   addFeedSources,
