@@ -181,6 +181,17 @@ describe('the outlets', () => {
       expect(receiver.taken('twins').at(-1).data.deliberationId).toBe(deliberationId);
     });
 
+    it('take a result out of the chart of a patient whom its stay was filed under by mistake', async () => {
+      const sent = { patient: 'wrong^^^NORTH^MR', visit: 'misfiled' };
+      await feed(admitted(sent), potassium(sent, 1, 4.1), message('ADT^A03', 2, sent));
+      const [{ id, subject }] = await written('misfiled', atRevision(1));
+      expect(subject.identifier.value).toBe('wrong');
+      const right = { patient: 'right^^^NORTH^MR', visit: null };
+      await feed(message('ADT^A45', 3, right, `MRG|${sent.patient}||||misfiled`));
+      const moved = await written('misfiled', (resource) => resource.subject.identifier.value === 'right');
+      expect(moved).toMatchObject([{ id }]);
+    });
+
     it('take a fixed bearer token in place of SMART', async () => {
       const { sections } = platform.settings;
       const checkWith = (token) =>

@@ -3,9 +3,10 @@ import { hasWaited } from './has-waited';
 import { storable } from './identifiers';
 
 // A delivery holds no message. It says that an outlet owes news of a case, and the sender reads how the case stands
-// when it sends. So nothing older can follow something newer, and an outage leaves at most two rows for a case.
+// when it sends. So nothing older can follow something newer, and an outage leaves one row of each kind for a case.
 
-export const DELIVERY_KINDS = ['critical', 'result'] as const;
+/** `patient`: the case has been filed under another patient id. */
+export const DELIVERY_KINDS = ['critical', 'result', 'patient'] as const;
 export type DeliveryKind = (typeof DELIVERY_KINDS)[number];
 export const OWED_STATES = ['waiting', 'refused'] as const;
 export type OwedState = (typeof OWED_STATES)[number];

@@ -21,10 +21,18 @@ const WRITE_EVENTS = `
     SELECT m.*, CASE WHEN $5 THEN now() END FROM json_to_recordset($4::text::json) AS m(${OUTBOX_COLUMNS})
     WHERE m.stream_id IN (SELECT id FROM accepted))`;
 
+// Within the statement, `subjects` still has the former names.
 const RENAME = `
   renamed AS (
     UPDATE subjects SET patient_id = names->>'patientId', encounter_id = names->>'encounterId', identifiers = names->'identifiers'
-    FROM accepted WHERE stream_id = ANY($6::uuid[]) AND stream_id = id AND names IS NOT NULL)`;
+    FROM accepted WHERE stream_id = ANY($6::uuid[]) AND stream_id = id AND names IS NOT NULL),
+  refiled AS (
+    SELECT DISTINCT ON (1) opened.series, accepted.id AS stream_id FROM accepted
+    CROSS JOIN LATERAL (SELECT * FROM subjects WHERE stream_id = accepted.id OFFSET 0) former
+    CROSS JOIN LATERAL (SELECT * FROM subjects WHERE case_digest = former.case_digest OFFSET 0) sibling
+    CROSS JOIN LATERAL (SELECT series FROM streams WHERE id = sibling.stream_id OFFSET 0) opened
+    WHERE former.patient_id <> names->>'patientId' AND sibling.source_id IS NOT NULL AND opened.series IS NOT NULL),
+  ${oweDeliveries('patient', 'refiled')}`;
 
 const PROMOTE = `finished AS (SELECT * FROM accepted WHERE finishes), ${promoteFinished('$5')}`;
 

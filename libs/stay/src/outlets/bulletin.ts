@@ -69,7 +69,9 @@ export async function readBulletin(
     const begun = later && (await assessmentOf(host, later.id));
     const pending = begun?.result.critical ? begun : undefined;
     const stay = open?.card ? { ...open.card, stayId: open.id } : undefined;
-    const names = (open ?? live[0])?.names ?? { patientId, encounterId, identifiers };
+    // A stay, open or not, knows better whose it is than the deliberations that it once opened.
+    const speaker = open ?? (named?.workflow === 'stay' ? undefined : live[0]);
+    const names = speaker?.names ?? { patientId, encounterId, identifiers };
     const { oldAfterHours } = sectionOf(host.settings, OUTLET_SETTINGS);
     const parts = { current, pending, stay };
     return { series, caseId, names, standing, ...parts, ...latestWord(parts, oldAfterHours, Date.now()) };

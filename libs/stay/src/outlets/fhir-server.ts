@@ -65,8 +65,13 @@ export function start(host: DeliberatingHost): Promise<RunningConnection> {
     name: NAME,
     async compose({ kind, streamId, wasOffered }, bulletin) {
       const { current, critical, stay, pending, series } = bulletin;
-      const hasNews = kind === 'critical' ? critical.length > 0 && (stay ?? pending) : current || wasOffered;
-      if (!hasNews) return undefined;
+      const hasNews = {
+        critical: critical.length > 0 && (stay ?? pending),
+        result: current || wasOffered,
+        // Or else the risk would stay in the wrong patient's chart.
+        patient: wasOffered,
+      };
+      if (!hasNews[kind]) return undefined;
       const resource = await riskAssessmentOf(host, bulletin, streamId);
       return () => server.put(series, resource);
     },

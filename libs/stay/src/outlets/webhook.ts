@@ -107,6 +107,8 @@ export function start(host: DeliberatingHost): Promise<RunningConnection> {
   return startCourier(host, {
     name: NAME,
     compose(delivery, bulletin) {
+      // It has no new revision, and so would pass for a repeat.
+      if (delivery.kind === 'patient') return undefined;
       const message = (delivery.kind === 'critical' ? criticalMessage : resultMessage)(delivery, bulletin, settings);
       if (!message) return undefined;
       const { id, type, timestamp, data } = message;
