@@ -13,7 +13,7 @@ const FIRST_SHOWN = 10;
 /** The gateway lists no more. */
 const MOST_LISTED = 1000;
 const OUTLETS: Readonly<Record<string, string>> = { webhook: 'the webhook', fhir: 'the FHIR server' };
-const KINDS = { critical: 'A critical value', result: 'The result' };
+const KINDS = { critical: 'A critical value', result: 'The result', patient: 'A change of patient' };
 
 /** It does not follow the gateway by itself, since each look is an entry in the access log. */
 export function DeliveriesCard(): VNode {
