@@ -346,6 +346,7 @@ describe('the gateway', () => {
           'report',
           'listStays',
           'showStay',
+          'evaluate',
           'verify',
           'verifyFile',
           'diff',
@@ -354,7 +355,7 @@ describe('the gateway', () => {
           'showCards',
           'workflows',
         ],
-        submit: ['submitCases', 'submitFiles', 'submitObservations', 'workflows'],
+        submit: ['submitCases', 'submitFiles', 'submitObservations', 'addOutcomes', 'workflows'],
       });
     });
   });

@@ -11,7 +11,7 @@ import { apiFilter, ListFilters, riskTone } from './list-filters';
 
 const PAGE_SIZE = 50;
 /** A count reads every row that fits, so it is asked for less often than the page, and does not hold it up. */
-const COUNT_EVERY_MILLISECONDS = 10_000;
+const COUNT_EVERY_MILLISECONDS = 30_000;
 
 export function ListPage({ query }: { query: Route['query'] }): VNode {
   useTitle('Deliberations');
