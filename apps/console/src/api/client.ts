@@ -59,8 +59,10 @@ async function request(
   });
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));
-  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
-  throw new ApiError(response.status, problem.detail ?? `The gateway answered ${response.status}.`);
+  const problem = (await response.json().catch(() => ({}))) as { detail?: string; instance?: string };
+  const { detail = `The gateway answered ${response.status}.`, instance } = problem;
+  // The server's log knows an unexpected failure by this id.
+  throw new ApiError(response.status, response.status === 500 && instance ? `${detail} (${instance})` : detail);
 }
 
 export async function call<Answer>(path: string, options: Call = {}): Promise<Answer> {
