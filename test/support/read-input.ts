@@ -64,4 +64,6 @@ export const valuesOf = (stay: ClinicalCase | undefined): string[] =>
 
 /** The warnings, without those that any tiny case gets. */
 export const remarksOf = (stay: ClinicalCase | undefined): string[] =>
-  stay?.warnings.filter((warning) => !warning.startsWith('Outside what was validated')) ?? [];
+  stay?.warnings.filter(
+    (warning) => !/^(Outside what was validated|The risk is less certain: the record is short)/.test(warning),
+  ) ?? [];

@@ -347,6 +347,7 @@ describe('the gateway', () => {
           'listStays',
           'showStay',
           'evaluate',
+          'evaluate',
           'verify',
           'verifyFile',
           'diff',
