@@ -76,6 +76,9 @@ it('loses nothing that it acknowledged when it is killed mid-stream', async () =
   await once(client, 'close');
   expect(acknowledged()).toBeGreaterThanOrEqual(20);
   expect(acknowledged()).toBeLessThan(values.length);
+  // A value is acknowledged once it is stored, and shown once the other service has looked at it.
+  const running = `SELECT 1 FROM streams WHERE workflow = 'stay' AND status = 'running'`;
+  await eventually('the stay to be assessed', async () => (await deployment.sql(running)).length === 0);
   expect((await valuesOf('killed')).slice(0, acknowledged())).toEqual(values.slice(0, acknowledged()));
 });
 
