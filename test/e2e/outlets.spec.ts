@@ -306,7 +306,7 @@ describe('the outlets', () => {
       const feedback = [
         { card: card.uuid, outcome: 'overridden', overrideReason, outcomeTimestamp: '2026-03-01T03:00:00Z' },
       ];
-      for (const _ of [1, 2]) expect((await cds(`${SERVICE}/feedback`, { feedback })).status).toBe(200);
+      for (let sent = 0; sent < 2; sent++) expect((await cds(`${SERVICE}/feedback`, { feedback })).status).toBe(200);
       const unknown = [{ card: crypto.randomUUID(), outcome: 'accepted' }];
       expect((await cds(`${SERVICE}/feedback`, { feedback: unknown })).status).toBe(404);
       expect((await platform.deliberations.view(deliberationId)).reviews).toMatchObject([

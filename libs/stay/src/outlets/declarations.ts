@@ -1,4 +1,4 @@
-import { sectionOf, type ConnectionDeclaration } from '#platform';
+import { sectionOf, type ConnectionDeclaration, type WorkflowRegistration } from '#platform';
 import { CDS_SETTINGS, FHIR_SETTINGS, OUTLET_SETTINGS, WEBHOOK_SETTINGS } from './settings';
 
 export const OUTLET_SECTIONS = [OUTLET_SETTINGS, WEBHOOK_SETTINGS, FHIR_SETTINGS, CDS_SETTINGS];
@@ -21,4 +21,7 @@ export const OUTLETS: readonly ConnectionDeclaration[] = [
 
 export const OUTLET_NAMES = OUTLETS.map(({ name }) => name);
 
-export const CDS_CHECK = { name: 'cds', load: () => import('./cds/trust.js') };
+export const CDS_CHECK: NonNullable<WorkflowRegistration['checks']>[number] = {
+  name: 'cds',
+  load: () => import('./cds/trust.js'),
+};

@@ -54,9 +54,10 @@ export function exchangeOf({ settings }: Pick<Host, 'settings'>): Exchange {
 }
 
 async function startOf({ body }: Response): Promise<string> {
+  if (!body) return '';
   let bytes = Buffer.alloc(0);
-  for await (const chunk of body ?? []) {
-    bytes = Buffer.concat([bytes, chunk as Uint8Array]);
+  for await (const chunk of body as AsyncIterable<Uint8Array>) {
+    bytes = Buffer.concat([bytes, chunk]);
     if (bytes.length >= MOST_ANSWER_BYTES) break;
   }
   return bytes.toString();

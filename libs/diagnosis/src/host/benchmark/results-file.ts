@@ -6,7 +6,7 @@ import { canonicalJson, messageOf, UsageError } from '#engine';
 import { writeAtomically } from '#knowledge';
 import { readBytes } from '../input/files';
 import type { CaseEntry } from '../input/read-cases';
-import { caseDigest, caseResultSchema, isScored, type CaseResult, type FullCaseResult } from './case-result';
+import { caseDigest, caseResultSchema, isScored, type FullCaseResult } from './case-result';
 import { encodeResult, joinResults, splitResults } from './results-layout';
 import { accuracyBy, confidenceBand, summaryOf } from './statistics';
 

@@ -3,7 +3,7 @@ import { createServer, type AddressInfo, type Server, type Socket } from 'node:n
 import { createServer as createTlsServer, type SecureContextOptions } from 'node:tls';
 import { settlesWithin } from '#bus';
 import { messageOf } from '#engine';
-import type { MllpSettings } from './declaration';
+import type { MllpSettings } from './settings';
 import { framed, FrameReader, NotMllpError, type Frame } from './frames';
 
 const HANDSHAKE_MS = 10_000;

@@ -7,7 +7,7 @@ import type { Telemetry } from '#telemetry';
 import { acceptFragment } from '../feed';
 import { Contents, type FeedWatch, type MessageOutcome } from '../watch/feed-watch';
 import { acknowledgment, codesFor, type Failure } from './acknowledgments';
-import type { MllpSettings } from './declaration';
+import type { MllpSettings } from './settings';
 import type { Frame } from './frames';
 import { icuPartOf } from './icu-screen';
 import type { Reply } from './listener';

@@ -7,7 +7,7 @@ import { sectionOf, type CheckResult, type DeliberatingHost, type Host, type Run
 import { isLoopback, readTls } from '#platform/listening';
 import { telemetry } from '#platform/monitoring/telemetry';
 import { feedWatch } from '../watch/feed-watch';
-import { MLLP, MLLP_SETTINGS, type MllpSettings } from './declaration';
+import { MLLP_SETTINGS, type MllpSettings } from './settings';
 import { DROP_REASONS, MllpListener } from './listener';
 import { Receiver } from './receiver';
 
@@ -28,7 +28,7 @@ export async function start(host: DeliberatingHost): Promise<RunningConnection> 
   // A faulty mapping stops the start, and not each message.
   await host.use(inputs);
   const receiver = new Receiver(host, settings, monitor, await host.use(feedWatch));
-  const listener = new MllpListener(settings, readTls(MLLP.name, settings), {
+  const listener = new MllpListener(settings, readTls(MLLP_SETTINGS.name, settings), {
     receive: (frame) => receiver.receive(frame),
     onDrop(reason, sender, cause) {
       inbound.mllpDropped({ reason });
@@ -49,7 +49,7 @@ export async function start(host: DeliberatingHost): Promise<RunningConnection> 
 }
 
 export async function check(host: Host): Promise<CheckResult[]> {
-  const { name } = MLLP;
+  const { name } = MLLP_SETTINGS;
   const settings = sectionOf(host.settings, MLLP_SETTINGS);
   const { mapping } = await host.use(inputs);
   const tls = readTls(name, settings);

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { DeliberatingHost } from '#platform';
 import { kafka, usesKafka } from '#platform/bus/kafka';
 import { OBSERVATIONS_TOPIC } from '../topic';
-import { MLLP } from './declaration';
+import { MLLP_SETTINGS } from './settings';
 import type { MessageHeader } from './message-header';
 
 const ATTEMPTS = 5;
@@ -27,7 +27,7 @@ export class SetAside {
     const letter = { topic: OBSERVATIONS_TOPIC, key: null, value: header.toUtf8(bytes), headers: {} };
     // It has no place on that topic, and its id is made from its place.
     const place = { partition: -1, offset: String(process.hrtime.bigint()), storedAt: now, sentAt: now };
-    await bus.deadLetters.add({ ...letter, ...place }, MLLP.name, error);
+    await bus.deadLetters.add({ ...letter, ...place }, MLLP_SETTINGS.name, error);
     this.attempts.delete(key);
     return true;
   }
