@@ -45,9 +45,9 @@ it('gives the cause and no risk where a step failed', async () => {
 
 it('lets no case or model steer the terminal', async () => {
   const chat = scriptedPort({
-    answer: ({ valid }) => ({ ...(valid as object), reason: 'a\x1b[2Jb', report: 'c\x1b]0;d' }),
+    answer: ({ valid }) => ({ ...(valid as object), reason: 'a\x1b[Jb', report: 'c\x1b]0;d' }),
   });
   const report = await reportOf({ stay: { ...stayWith(), caseId: 'x\x1b[31m', warnings: ['\x07'] }, chat });
-  expect(report).toContain('a\ufffd[2Jb');
+  expect(report).toContain('a\ufffd[Jb');
   expect(['\x1b', '\x07'].filter((character) => report.includes(character))).toEqual([]);
 });

@@ -15,7 +15,7 @@ it.each(Object.entries(WRITERS))('reads a stay written as %s to the same case', 
     }));
     expect(cases[0]?.observations).toEqual(observations.sort(compareObservations));
     expect(cases[0]?.profile).toMatchObject({ age: stay.age, sex: stay.sex });
-    expect(cases[0]?.warnings.filter((warning) => !warning.startsWith('Outside'))).toEqual([]);
+    expect(remarksOf(cases[0])).toEqual([]);
     expect((await readInput(cases[0]!)).cases).toEqual(cases);
   });
   await fc.assert(property, { numRuns: 8 });
