@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { readFolder, readInput } from '#test/read-input';
+import { readFolder, readInput, remarksOf } from '#test/read-input';
 import { stays, WRITERS } from '#test/stay-formats';
 import { compareObservations } from './pure';
 
