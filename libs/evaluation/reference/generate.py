@@ -70,7 +70,10 @@ def by_patient(name: str, patients: int, most_stays: int, shift: float, stretch:
     risks = np.round(special.expit(shift + stretch * (frailty[groups] + own.normal(0, 0.4, len(groups)))), 5)
     risks = np.clip(risks, 0.00001, 0.99999)
     log_odds, ones = special.logit(risks), np.ones(len(risks))
-    robust = lambda members: {"cov_type": "cluster", "cov_kwds": {"groups": members, "use_correction": False}}
+
+    def robust(members):
+        return {"cov_type": "cluster", "cov_kwds": {"groups": members, "use_correction": False}}
+
     binomial = sm.families.Binomial()
     line = sm.GLM(labels, sm.add_constant(log_odds), binomial).fit(tol=1e-13, **robust(groups))
     level = sm.GLM(labels, ones, binomial, offset=log_odds).fit(start_params=[-shift], tol=1e-13, **robust(groups))
@@ -123,7 +126,11 @@ guess = np.where(rng.random(40) < 0.6, truth, rng.integers(1, 5, 40))
 tables = [[8, 2, 1, 5], [5, 5, 5, 5], [0, 9, 7, 0], [0, 0, 3, 4], [540, 460, 500, 500]]
 
 expected = {
-    "versions": {"scikit-learn": sklearn.__version__, "scipy": scipy.__version__, "statsmodels": statsmodels.__version__},
+    "versions": {
+        "scikit-learn": sklearn.__version__,
+        "scipy": scipy.__version__,
+        "statsmodels": statsmodels.__version__,
+    },
     "samples": samples,
     "byPatient": [
         by_patient("one stay each", 150, 1, 0, 1),
