@@ -149,6 +149,18 @@ it("shows new critical values while the panel's corpus is not ready, and calls t
   expect((await showStay(platform, 'slow')).deliberations).toMatchObject([{ trigger: 'critical' }]);
 });
 
+it('still calls the last panel of a stay that ends while the search server is away', async () => {
+  const { deliberations } = platform;
+  const pins = deliberations.pins.bind(deliberations);
+  let refusals = 2;
+  const away = jest.spyOn(deliberations, 'pins').mockImplementation(async (workflow) => {
+    if (workflow === 'mortality' && refusals-- > 0) throw new Error('the search server is unreachable');
+    return pins(workflow);
+  });
+  const [stay] = await feed(charted('leaving', 'sodium', 140, { discharged: true })).finally(() => away.mockRestore());
+  expect([refusals < 0, stay!.deliberations]).toMatchObject([true, [{ trigger: 'discharge' }]]);
+});
+
 it('gives a collapse on day 5 the risk of its file, and makes that the current result', async () => {
   const { observations, ...stay } = JSON.parse(readFileSync('test/fixtures/clinical/day5.json', 'utf8'));
   const part = (isIn) => ({ ...stay, observations: observations.filter(({ hour }) => isIn(hour)) });
