@@ -143,6 +143,17 @@ export function currentResultContract(environment: () => Promise<NodeJS.ProcessE
       expect([late.supersededBy, await shown(poll.caseId)]).toEqual([present.deliberationId, present]);
     });
 
+    it('keeps a correction current when a replica that fell behind hands in the earlier version', async () => {
+      const poll = newPoll();
+      const sent = (secondsAgo: number) => ({ acceptedAt: new Date(Date.now() - 1000 * secondsAgo) });
+      await serve(poll, sent(30));
+      const corrected = await serve({ ...poll, voters: 1 }, sent(10));
+      await serve(poll, sent(20));
+      await serve({ ...poll, voters: 4 }, sent(15));
+      expect(await shown(poll.caseId)).toEqual(corrected);
+      expect(await serve(poll, sent(5))).toMatchObject({ revision: 3 });
+    });
+
     it("follows one source's order, whatever its clock says", async () => {
       const poll = newPoll();
       const source = (await serve(newPoll())).deliberationId;

@@ -31,6 +31,8 @@ export class CasesController {
         await this.throttle.admit(delivery.stopping, () =>
           this.platform.deliberations.submit(workflow, input, {
             sentAt: delivery.sentAt,
+            // A replica that has lost its partition may still hold an earlier version, which must not displace a later one.
+            acceptedAt: delivery.sentAt,
             traceparent: headerOf(delivery, 'traceparent'),
           }),
         );

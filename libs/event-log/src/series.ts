@@ -9,30 +9,24 @@ export interface Candidate {
   readonly caseId: string;
   readonly names: StoredNames;
   readonly source?: string;
-  readonly acceptedAt?: Date;
 }
 
 export interface Placement {
   readonly series: string;
-  /** The series has an input from elsewhere that was accepted later. */
-  readonly isOvertaken: boolean;
   /** The series is new, so a rival may be starting one too, or the case has another that may be this patient's. */
   readonly mayHaveTwin: boolean;
 }
 
-/** Deliberations of a case id that agree in all of these but the time. */
+/** Deliberations of a case id that agree in all of these. */
 export interface Sibling {
   readonly workflow: string;
   readonly series: string;
   readonly identifiers: readonly Identifier[];
   readonly source: string | null;
-  readonly acceptedAt: Date | null;
 }
 
-// A time in the future was written before the clock was set back, and orders nothing.
 const SIBLINGS = `
-  SELECT wanted.place::integer, workflow, series, identifiers, source_id AS source,
-         max(accepted_at) FILTER (WHERE accepted_at <= clock_timestamp()) AS "acceptedAt"
+  SELECT wanted.place::integer, workflow, series, identifiers, source_id AS source
   FROM unnest($1::text[]) WITH ORDINALITY AS wanted(digest, place)
   CROSS JOIN LATERAL (SELECT * FROM subjects WHERE case_digest = wanted.digest OFFSET 0) subject
   CROSS JOIN LATERAL (SELECT * FROM streams WHERE id = subject.stream_id OFFSET 0) stream
@@ -64,7 +58,7 @@ export class SeriesFinder {
 
 /** `ofCase` has the latest input first. */
 function placeAmong(ofCase: readonly Sibling[], candidate: Candidate): Placement {
-  const { workflow, caseId, names, source, acceptedAt } = candidate;
+  const { workflow, caseId, names, source } = candidate;
   const siblings = ofCase.filter((sibling) => sibling.workflow === workflow);
   const namedSeries = new Set(siblings.filter(({ identifiers }) => identifiers.length > 0).map(({ series }) => series));
   const kin =
@@ -72,9 +66,7 @@ function placeAmong(ofCase: readonly Sibling[], candidate: Candidate): Placement
     siblings.find(({ identifiers }) => mayBeOnePatient(identifiers, names.identifiers)) ??
     siblings.find(({ series }) => names.identifiers.length === 0 || !namedSeries.has(series));
   const series = kin?.series ?? newSeries(workflow, caseId, names);
-  const isLater = (sibling: Sibling): boolean =>
-    sibling.series === series && sibling.source !== source && Number(sibling.acceptedAt) > Number(acceptedAt);
-  return { series, isOvertaken: siblings.some(isLater), mayHaveTwin: !kin || twinsAmong(ofCase, candidate).length > 1 };
+  return { series, mayHaveTwin: !kin || twinsAmong(ofCase, candidate).length > 1 };
 }
 
 /**

@@ -73,6 +73,17 @@ const SENT_BEFORE_ERASURE = `
   EXISTS (SELECT FROM erasures WHERE erasures.case_digest = ANY(s.digests) AND erasures.time >= s.sent_at
     AND (erasures.time <= clock_timestamp() OR s.sent_at - clock_timestamp() NOT BETWEEN '-5 min' AND '5 s'))`;
 
+/**
+ * Whether the input `sent` yields: it looks back, or its series has a later one from elsewhere. That is asked in the
+ * statement that writes it, which a frozen link can hold up while another replica goes on. A time in the future was
+ * written before the clock was set back, and orders nothing.
+ */
+const yields = (series: string): string => `sent.yields OR (sent.accepted_at IS NOT NULL AND EXISTS (
+  SELECT FROM subjects kin CROSS JOIN LATERAL (SELECT * FROM streams later WHERE later.id = kin.stream_id OFFSET 0) later
+  WHERE kin.case_digest = sent.case_digest AND later.series = ${series} AND later.precedence > 0
+    AND later.accepted_at > sent.accepted_at AND later.accepted_at <= clock_timestamp()
+    AND (kin.source_id = sent.source_id) IS NOT TRUE OFFSET 0))`;
+
 export const OPEN = `
   WITH ${GATE},
   stream AS (
@@ -91,8 +102,8 @@ export const OPEN = `
     INSERT INTO streams (id, workflow, purpose, fork_of, opened_at, updated_at, sequence, head, status, due, headline, risk,
       panel, ward, aliases, rank, card, series, precedence, trigger, accepted_at)
     SELECT id, workflow, purpose, fork_of, time, time, sequence, head, status, due, headline, risk,
-      panel, ward, aliases, rank, card::jsonb, series, ${nextPrecedence('yields')}, trigger, coalesce(accepted_at, now())
-    FROM stream WHERE id IN (SELECT stream_id FROM subject)
+      panel, ward, aliases, rank, card::jsonb, series, ${nextPrecedence(yields('sent.series'))}, trigger, coalesce(accepted_at, now())
+    FROM stream sent WHERE id IN (SELECT stream_id FROM subject)
     RETURNING id),
   ${WRITE_EVENTS}
   SELECT stream_id AS id, identity FROM subject`;
@@ -102,9 +113,10 @@ export const OPEN = `
 export const RESUBMIT = `
   WITH ${GATE},
   again AS (
-    UPDATE streams SET precedence = greatest(precedence, ${nextPrecedence('yields')}), trigger = sent.trigger,
-      accepted_at = coalesce(sent.accepted_at, now())
-    FROM json_to_recordset($1::text::json) AS sent(id uuid, case_digest text, yields boolean, trigger text, accepted_at timestamptz)
+    UPDATE streams SET precedence = greatest(precedence, ${nextPrecedence(yields('streams.series'))}), trigger = sent.trigger,
+      accepted_at = greatest(least(streams.accepted_at, now()), coalesce(sent.accepted_at, now()))
+    FROM json_to_recordset($1::text::json)
+      AS sent(id uuid, case_digest text, source_id uuid, yields boolean, trigger text, accepted_at timestamptz)
     WHERE streams.id = ANY($3::uuid[]) AND streams.id = sent.id AND status <> 'erased'
       AND NOT EXISTS (SELECT FROM archived WHERE stream_id = streams.id AND state <> 'planned' OFFSET 0)
     RETURNING streams.id, status, sequence, series, precedence, streams.trigger, case_digest),

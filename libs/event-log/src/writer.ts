@@ -39,7 +39,7 @@ export interface Arrival {
   readonly source?: string;
   /** Why the result was asked for. It is published with the current result. */
   readonly trigger?: string;
-  /** When its source took the input in. It then displaces no later input from elsewhere. Default: now. */
+  /** When its source, or Kafka, took the input in. It then displaces no later input from elsewhere. Default: now. */
   readonly acceptedAt?: Date;
 }
 
@@ -150,7 +150,6 @@ export class StreamWriter {
       workflow: stream.workflow,
       purpose: stream.purpose,
       fork_of: stream.forkOf,
-      source_id: stream.source,
       identity: stream.identity,
       series: stream.series,
       case_id: stream.caseId,
@@ -220,10 +219,11 @@ function sizeOf({ events }: Write): number {
   return events.reduce((size, { payload }) => size + payload.length, 0);
 }
 
-function arrivalRow({ caseId, candidacy, isOvertaken, trigger, acceptedAt }: Placed): object {
+function arrivalRow({ caseId, candidacy, source, trigger, acceptedAt }: Placed): object {
   return {
     case_digest: caseDigest(caseId),
-    yields: candidacy?.isLookBack || isOvertaken,
+    source_id: source,
+    yields: candidacy?.isLookBack ?? false,
     trigger,
     accepted_at: acceptedAt,
   };
