@@ -347,7 +347,6 @@ describe('the gateway', () => {
           'listStays',
           'showStay',
           'evaluate',
-          'evaluate',
           'verify',
           'verifyFile',
           'diff',
