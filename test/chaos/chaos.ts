@@ -2,7 +2,7 @@ import { gate } from '#test/stack';
 import type { LocalStack } from '../../infra/stack/local-stack';
 import { judge, type Verdict } from './checks';
 import { planFaults, type Fault } from './faults';
-import { readFindings, type Findings } from './findings';
+import { readFindings, storyOf, type Findings } from './findings';
 import { Hospital } from './hospital';
 import { admit, type Patient } from './patients';
 import type { ChaosPlan } from './plans';
@@ -55,8 +55,7 @@ class Run {
     );
     const found = await readFindings(this.site, this.patients);
     const held = this.report(found) && hasEnded;
-    if (!held)
-      for (const { name, log } of this.site.deployment.services) console.log(`--- ${name}\n${log.slice(-1500)}`);
+    if (!held) await this.explain(found);
     return held && (!this.plan.provesChecks || this.proveChecks(found));
   }
 
@@ -106,6 +105,14 @@ class Run {
       if (offenders.length > 0) console.log(`  ${offenders.slice(0, 20).join(', ')}`);
     }
     return verdict.every(([, offenders]) => offenders.length === 0);
+  }
+
+  /** The servers go when the run ends, so whatever explains a failure is printed now. */
+  private async explain(found: Findings): Promise<void> {
+    const named = new Set(Object.values(this.judge(found)).flat());
+    for (const { caseId } of this.patients.filter(({ caseId }) => named.has(caseId)).slice(0, 5))
+      console.log(`--- ${caseId}\n${await storyOf(this.site, caseId)}`);
+    for (const { name, log } of this.site.deployment.services) console.log(`--- ${name}\n${log.slice(-1500)}`);
   }
 
   private async proveChecks(found: Findings): Promise<boolean> {

@@ -65,6 +65,16 @@ async function searchTables({ deployment }: Site): Promise<string[]> {
   return found.flatMap(({ trace }) => trace ?? []);
 }
 
+/** A case's streams, with the events that they hold, one to a line. */
+export async function storyOf({ deployment }: Site, caseId: string): Promise<string> {
+  const rows = await deployment.sql(`
+    SELECT concat_ws(' ', workflow, id, status, trigger, precedence, opened_at, headline, (
+      SELECT string_agg(concat_ws(' ', E'\\n ', time, type, key, left(body, 200)), '' ORDER BY sequence)
+      FROM events LEFT JOIN payloads USING (stream_id, sequence) WHERE stream_id = id AND workflow = 'stay')) AS line
+    FROM streams JOIN subjects ON subjects.stream_id = id WHERE case_id = '${caseId}' ORDER BY position`);
+  return rows.map(({ line }) => line).join('\n');
+}
+
 export async function readFindings(site: Site, patients: readonly Patient[]) {
   const { deployment, receiver } = site;
   const lastOfKey = new Map((await deployment.consume('risk.current')).map(({ key, value }) => [key, value]));

@@ -162,6 +162,20 @@ export function currentResultContract(environment: () => Promise<NodeJS.ProcessE
       expect(await shown(poll.caseId)).toMatchObject({ total: 1, revision: 2 });
     });
 
+    it('stands when a replica that lost its claim acts late for a step that its source has recorded', async () => {
+      const { deliberations } = replicas.one.platform;
+      const poll = newPoll();
+      const source = (await serve(newPoll())).deliberationId!;
+      const late = { source, sourceKey: (await deliberations.events(source)).find(({ key }) => key)!.key! };
+      await serve(poll, { source, sourceKey: 'sitting/1' });
+      const last = await serve({ ...poll, voters: 1 }, { source, sourceKey: 'sitting/2' });
+
+      await serve(poll, late);
+      await serve({ ...poll, voters: 2 }, late);
+      await deliberations.withdraw(last.deliberationId!, { by: source, sourceKey: late.sourceKey });
+      expect(await shown(poll.caseId)).toMatchObject({ deliberationId: last.deliberationId, revision: 2 });
+    });
+
     it('is the failure of the last input, until its retry finishes', async () => {
       const poll = newPoll();
       await serve(poll);

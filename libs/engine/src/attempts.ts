@@ -14,6 +14,9 @@ export interface UnbuildableRequest extends EffectRequest {
   readonly cause: string;
 }
 
+/** The key under which an effect's outcome is recorded. */
+export const attemptKey = (step: string, attempt: number): string => `${step}/try${attempt}`;
+
 /** The next try at a due step. */
 export class Attempt {
   readonly number: number;
@@ -26,9 +29,8 @@ export class Attempt {
     this.number = (deliberation.progress.get(step.key)?.attempts ?? 0) + 1;
   }
 
-  /** The key under which an effect's outcome is recorded. */
   get key(): string {
-    return `${this.step.key}/try${this.number}`;
+    return attemptKey(this.step.key, this.number);
   }
 
   /** Undefined for a pure step. Built on first use, because rendering a prompt is the costly part of a step. */

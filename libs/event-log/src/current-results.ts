@@ -44,6 +44,11 @@ export function nextPrecedence(yields: string): string {
   return `nextval('streams_precedence_seq') - CASE WHEN ${yields} THEN 1::bigint << 62 ELSE 0 END`;
 }
 
+/** Whether a stream has recorded a step's outcome. Whoever still acts for that step has lost its claim, and is late. */
+export function isAnswered(streamId: string, key: string): string {
+  return `EXISTS (SELECT FROM events WHERE events.stream_id = ${streamId} AND events.key = ${key} OFFSET 0)`;
+}
+
 /** Writes a notice for each row of `revised`, and gives them as `notices`. `relayed` is `Outbox.isRelayed`. */
 export function writeNotices(relayed: string): string {
   return `noticed AS (
@@ -85,7 +90,8 @@ const WITHDRAW = `
   WITH ${GATE},
   withdrawn AS (
     INSERT INTO current_results AS standing (series, revision, precedence, withdrawn_by)
-    SELECT series, 0, ${nextPrecedence('false')}, $2::uuid FROM streams WHERE id = $1 AND series IS NOT NULL
+    SELECT series, 0, ${nextPrecedence('false')}, $2::uuid FROM streams
+    WHERE id = $1 AND series IS NOT NULL AND NOT ${isAnswered('$2::uuid', '$4::text')}
     ON CONFLICT (series) DO UPDATE SET revision = standing.revision + (standing.stream_id IS NOT NULL)::integer,
       precedence = excluded.precedence, withdrawn_by = excluded.withdrawn_by, stream_id = NULL, sequence = NULL, trigger = NULL
     RETURNING series, key, revision),
@@ -152,8 +158,8 @@ export class CurrentResults {
   }
 
   /** Leaves the case of this deliberation with no current result, until an input that is accepted later has one. */
-  async withdraw(id: string, by: string): Promise<void> {
-    const notices = await this.dataSource.query<NoticeRow[]>(WITHDRAW, [id, by, this.outbox.isRelayed]);
+  async withdraw(id: string, by: string, key?: string): Promise<void> {
+    const notices = await this.dataSource.query<NoticeRow[]>(WITHDRAW, [id, by, this.outbox.isRelayed, key]);
     this.outbox.announce(notices.map(noticeOf));
   }
 

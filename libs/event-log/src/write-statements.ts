@@ -1,4 +1,4 @@
-import { nextPrecedence, promoteFinished } from './current-results';
+import { isAnswered, nextPrecedence, promoteFinished } from './current-results';
 import { oweDeliveries } from './deliveries';
 import { GATE } from './erasure-gate';
 import { OUTBOX_COLUMNS } from './outbox';
@@ -74,11 +74,12 @@ const SENT_BEFORE_ERASURE = `
     AND (erasures.time <= clock_timestamp() OR s.sent_at - clock_timestamp() NOT BETWEEN '-5 min' AND '5 s'))`;
 
 /**
- * Whether the input `sent` yields: it looks back, or its series has a later one from elsewhere. That is asked in the
- * statement that writes it, which a frozen link can hold up while another replica goes on. A time in the future was
- * written before the clock was set back, and orders nothing.
+ * Whether the input `sent` yields: it looks back, its source has gone on, or its series has a later one from elsewhere.
+ * That is asked in the statement that writes it, which a frozen link can hold up while another replica goes on. A time
+ * in the future was written before the clock was set back, and orders nothing.
  */
-const yields = (series: string): string => `sent.yields OR (sent.accepted_at IS NOT NULL AND EXISTS (
+const yields = (series: string): string => `sent.yields OR ${isAnswered('sent.source_id', 'sent.source_key')}
+  OR (sent.accepted_at IS NOT NULL AND EXISTS (
   SELECT FROM subjects kin CROSS JOIN LATERAL (SELECT * FROM streams later WHERE later.id = kin.stream_id OFFSET 0) later
   WHERE kin.case_digest = sent.case_digest AND later.series = ${series} AND later.precedence > 0
     AND later.accepted_at > sent.accepted_at AND later.accepted_at <= clock_timestamp()
@@ -90,7 +91,7 @@ export const OPEN = `
     SELECT * FROM json_to_recordset($1::text::json) AS s(
       id uuid, workflow text, purpose text, fork_of uuid, source_id uuid, identity text, case_id text, case_digest text,
       patient_id text, encounter_id text, identifiers jsonb, sent_at timestamptz, digests text[], series text,
-      yields boolean, trigger text, accepted_at timestamptz, sequence integer, head text, time timestamptz, ${PROJECTION_COLUMNS})
+      source_key text, yields boolean, trigger text, accepted_at timestamptz, sequence integer, head text, time timestamptz, ${PROJECTION_COLUMNS})
     WHERE (s.source_id IS NULL OR (SELECT status <> 'erased' FROM streams WHERE id = s.source_id))
       AND (s.sent_at IS NULL OR NOT ${SENT_BEFORE_ERASURE})),
   subject AS (
@@ -116,7 +117,7 @@ export const RESUBMIT = `
     UPDATE streams SET precedence = greatest(precedence, ${nextPrecedence(yields('streams.series'))}), trigger = sent.trigger,
       accepted_at = greatest(least(streams.accepted_at, now()), coalesce(sent.accepted_at, now()))
     FROM json_to_recordset($1::text::json)
-      AS sent(id uuid, case_digest text, source_id uuid, yields boolean, trigger text, accepted_at timestamptz)
+      AS sent(id uuid, case_digest text, source_id uuid, source_key text, yields boolean, trigger text, accepted_at timestamptz)
     WHERE streams.id = ANY($3::uuid[]) AND streams.id = sent.id AND status <> 'erased'
       AND NOT EXISTS (SELECT FROM archived WHERE stream_id = streams.id AND state <> 'planned' OFFSET 0)
     RETURNING streams.id, status, sequence, series, precedence, streams.trigger, case_digest),

@@ -37,6 +37,8 @@ export interface Arrival {
   readonly sentAbout?: PatientNames;
   /** The stream on whose behalf it is opened. It is refused if that is erased, and is erased with it. */
   readonly source?: string;
+  /** The key under which the source will record this. Once it has, the same input displaces nothing. */
+  readonly sourceKey?: string;
   /** Why the result was asked for. It is published with the current result. */
   readonly trigger?: string;
   /** When its source, or Kafka, took the input in. It then displaces no later input from elsewhere. Default: now. */
@@ -219,10 +221,11 @@ function sizeOf({ events }: Write): number {
   return events.reduce((size, { payload }) => size + payload.length, 0);
 }
 
-function arrivalRow({ caseId, candidacy, source, trigger, acceptedAt }: Placed): object {
+function arrivalRow({ caseId, candidacy, source, sourceKey, trigger, acceptedAt }: Placed): object {
   return {
     case_digest: caseDigest(caseId),
     source_id: source,
+    source_key: sourceKey,
     yields: candidacy?.isLookBack ?? false,
     trigger,
     accepted_at: acceptedAt,

@@ -115,9 +115,12 @@ export class Deliberations {
     return { id, created: status === undefined };
   }
 
-  /** Leaves this deliberation's case with no current result until a later input has one. `by` is the stream that says why. */
-  async withdraw(id: string, { by }: { by: string }): Promise<void> {
-    await (await this.host.log()).currentResults.withdraw(id, by);
+  /**
+   * Leaves this deliberation's case with no current result until a later input has one. `by` is the stream that says
+   * why, and nothing is done once that has recorded `sourceKey`.
+   */
+  async withdraw(id: string, { by, sourceKey }: { by: string; sourceKey?: string }): Promise<void> {
+    await (await this.host.log()).currentResults.withdraw(id, by, sourceKey);
   }
 
   /** Submits, finishes whatever is unfinished, and waits. Some process must be running the stages. */

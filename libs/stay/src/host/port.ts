@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backOff } from 'exponential-backoff';
-import type { EffectContext, Pins, Port } from '#engine';
+import { attemptKey, type EffectContext, type Pins, type Port } from '#engine';
 import { retryThroughOutage, type DeliberatingHost } from '#platform';
 import type { AnyStay, DeliberateRequest, WaitRequest, WithdrawRequest } from '../rules';
 import { DUE } from '../rules/news';
@@ -45,15 +45,18 @@ export function port(host: DeliberatingHost): Port<WaitRequest | DeliberateReque
   return {
     async perform(request, context) {
       const source = context.deliberationId;
+      const sourceKey = attemptKey(context.step, context.attempt);
       if (request.kind === 'stay.wait') await wait(request, context);
       if (request.kind === 'stay.withdraw')
-        await retryThroughOutage(host, () => host.deliberations.withdraw(request.deliberationId, { by: source }));
+        await retryThroughOutage(host, () =>
+          host.deliberations.withdraw(request.deliberationId, { by: source, sourceKey }),
+        );
       if (request.kind !== 'stay.deliberate') return {};
       await pinPanel(context);
       const { attachment, trigger } = request;
       const acceptedAt = request.acceptedAt === undefined ? undefined : new Date(request.acceptedAt);
       const { id } = await retryThroughOutage(host, () =>
-        host.deliberations.submit('mortality', attachment, { source, trigger, acceptedAt }),
+        host.deliberations.submit('mortality', attachment, { source, sourceKey, trigger, acceptedAt }),
       );
       return { deliberationId: id };
     },
