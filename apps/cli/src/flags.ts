@@ -19,7 +19,8 @@ const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[
 export function isoTime(text: string, timeOfDay: string): Date {
   const [, date, time = timeOfDay, zone = 'Z'] = ISO_TIME.exec(text.trim()) ?? [];
   const parsed = new Date(`${date}T${time}${zone.toUpperCase()}`);
-  if (!date || Number.isNaN(parsed.getTime()))
+  // `Date` takes 30 February for a day in March.
+  if (Number.isNaN(parsed.getTime()) || new Date(date!).toISOString().slice(0, 10) !== date)
     throw new InvalidArgumentError('Expected an ISO time, such as 2026-03-01T14:30Z.');
   return parsed;
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { InputOptions } from '#ehr';
+import { UsageError } from '#engine';
 import type { Settings } from '#platform';
 import { readingProgress, warn } from './output';
 
@@ -30,8 +31,9 @@ export const addAtHourOption = (command: Command): Command =>
 
 /** Flags win over the `input` section of the settings. */
 export async function inputOptions(flags: InputFlags, all: Settings): Promise<InputOptions> {
-  const [{ inputSettingsSchema, loadInputOptions, parseAtHour }, { UsageError }, { INPUT_SETTINGS }, { sectionOf }] =
-    await Promise.all([import('#ehr'), import('#engine'), import('#mortality/host/inputs'), import('#platform')]);
+  const [{ inputSettingsSchema, loadInputOptions, parseAtHour }, { INPUT_SETTINGS }, { sectionOf }] = await Promise.all(
+    [import('#ehr'), import('#mortality/host/inputs'), import('#platform')],
+  );
   const settings = sectionOf(all, INPUT_SETTINGS);
   const parsed = inputSettingsSchema.safeParse({
     mapping: flags.mapping ?? settings.mapping,

@@ -107,6 +107,18 @@ export function progressBar(label: string, total?: number): ProgressBar {
   };
 }
 
+/** Ticks the bar for each item, and stops it however the loop ends. */
+export async function* withProgress<Item>(items: AsyncIterable<Item>, bar: ProgressBar): AsyncGenerator<Item> {
+  try {
+    for await (const item of items) {
+      bar.tick();
+      yield item;
+    }
+  } finally {
+    bar.stop();
+  }
+}
+
 /** A bar of a table's rows, whose total is estimated from the bytes read. A log gets a line every half minute. */
 export const readingProgress: NonNullable<InputOptions['progress']> = (label) => {
   const bar = progressBar(label);

@@ -15,7 +15,7 @@ const BAR_CELLS = 8;
 const INDENTS = { headline: '', body: '  ', item: '  - ', detail: '    ' };
 const COLOURS = { good: 'green', warn: 'yellow', danger: 'red', info: 'cyan', quiet: 'dim' } as const;
 
-export function terminalStyle(): TerminalStyle {
+function terminalStyle(): TerminalStyle {
   const { isTTY, columns } = process.stdout;
   return { color: isTTY === true && process.stdout.hasColors(), width: Math.min(columns || WIDEST, WIDEST) };
 }

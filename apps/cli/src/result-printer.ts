@@ -20,14 +20,14 @@ const COLUMNS = { case: 16, risk: 7, verdict: 9, rounds: 6, deliberation: 12, de
 
 /** Writes results one by one, so that a long run shows each as it comes. */
 export async function resultPrinter(
-  platform: DeliberatingHost,
+  host: DeliberatingHost,
   { format, reports, moment }: PrinterOptions,
 ): Promise<ResultPrinter> {
   const printWith = (write: (result: Result) => void): ResultPrinter => ({
     print: (result) => Promise.resolve(write(result)),
   });
   if (format === 'jsonl') return printWith(printJson);
-  if (format === 'table' && reports) return { print: (result) => printReport(platform, result, moment) };
+  if (format === 'table' && reports) return { print: (result) => printReport(host, result, moment) };
   if (format === 'table') {
     print(row(Object.keys(COLUMNS).map((name) => name.toUpperCase())));
     return printWith((result) => print(row(cellsOf(result))));
@@ -39,15 +39,15 @@ export async function resultPrinter(
     return printWith((result) => print(resultCsvLine(result)));
   }
   const { fhirBundleOf } = await import('#stay/outlets/fhir-resources');
-  return { print: async (result) => printJson(await fhirBundleOf(platform, result, 'released')) };
+  return { print: async (result) => printJson(await fhirBundleOf(host, result, 'released')) };
 }
 
-async function printReport(platform: DeliberatingHost, result: Result, moment?: Moment): Promise<void> {
+async function printReport(host: DeliberatingHost, result: Result, moment?: Moment): Promise<void> {
   if (!result.deliberationId || result.status === 'erased' || result.status === 'archived') {
     return print(`${oneLine(result.caseId && `Case ${result.caseId}: `)}${result.status}. ${oneLine(result.error)}\n`);
   }
-  const view = await platform.deliberations.view(result.deliberationId, moment);
-  print(reportText(platform.workflows.reportOf(view)));
+  const view = await host.deliberations.view(result.deliberationId, moment);
+  print(reportText(host.workflows.reportOf(view)));
   if (view.opening.forkOf) print(`This is a what-if fork of ${view.opening.forkOf}, and not the case's result.`);
   for (const { decision, reviewer, time, note } of view.reviews) {
     print(

@@ -7,7 +7,7 @@ export { type Document, documentsAt } from './io/documents';
 export { jsonValues, looksLikeJson } from './io/json-values';
 export { type Label, type Labels, readLabels, readOutcomes } from './labels';
 export { parseAtHour } from './meaning/times';
-export { csvLine, RESULT_CSV_HEADER, resultCsvLine } from './output/csv';
+export { CASE_CSV_HEADER, caseCsvLines, csvLine, RESULT_CSV_HEADER, resultCsvLine } from './output/csv';
 export { type FhirContext, resultToFhir, resultToRiskAssessment } from './output/fhir';
 export { caseToFragments } from './output/fragments';
 export * from './pure';

@@ -30,7 +30,7 @@ export class AnswerPrinter {
   private readonly idWidth: number;
 
   constructor(
-    private readonly platform: DeliberatingHost,
+    private readonly host: DeliberatingHost,
     private readonly format: 'table' | 'jsonl' | 'csv',
     private readonly items: readonly ExamItem[],
   ) {
@@ -65,8 +65,8 @@ export class AnswerPrinter {
       return print(csvLine([...cells, deliberationId, error].map((cell) => String(cell ?? ''))));
     }
     if (this.items.length === 1) {
-      const view = await this.platform.deliberations.view(deliberationId);
-      print(reportText(this.platform.workflows.reportOf(view)));
+      const view = await this.host.deliberations.view(deliberationId);
+      print(reportText(this.host.workflows.reportOf(view)));
       return print(`Deliberation ${deliberationId}${key.length > 0 ? `: ${verdictOf(row)}` : ''}\n`);
     }
     const cells = [

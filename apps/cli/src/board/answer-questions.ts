@@ -10,7 +10,7 @@ import { UsageError } from '#engine';
 import { STARTER_CORPUS } from '#knowledge/pure';
 import type { DeliberatingHost, Host, SettingsFlags } from '#platform';
 import { knowledge } from '#platform/ports/knowledge';
-import { counted, progressBar, warn, withPlatform } from '../common';
+import { counted, progressBar, warn, withPlatform, withProgress } from '../common';
 import { AnswerPrinter } from './answer-printer';
 
 export interface AnswerFlags extends SettingsFlags {
@@ -42,25 +42,20 @@ async function read(paths: readonly string[], flags: AnswerFlags): Promise<(Exam
   return outcomes;
 }
 
-async function select(platform: DeliberatingHost, items: readonly ExamItem[], flags: AnswerFlags): Promise<ExamItem[]> {
+async function select(host: DeliberatingHost, items: readonly ExamItem[], flags: AnswerFlags): Promise<ExamItem[]> {
   const wanted = flags.specialty?.trim().toLowerCase();
   if (!wanted) return items.slice(0, flags.limit);
   const chosen: ExamItem[] = [];
   let modelLabelled = 0;
-  const progress = progressBar('Selecting', items.length);
-  try {
-    for await (const { item, byModel, error } of withSpecialties(platform, items, wanted)) {
-      progress.tick();
-      if (error) {
-        warn(`failed: question ${item.question.questionId} is left out, since its specialty is unknown: ${error}`);
-        process.exitCode = 1;
-      }
-      if (item.labels.specialty?.toLowerCase() !== wanted) continue;
-      modelLabelled += Number(byModel);
-      if (chosen.push(item) === flags.limit) break;
+  const labelled = withSpecialties(host, items, wanted);
+  for await (const { item, byModel, error } of withProgress(labelled, progressBar('Selecting', items.length))) {
+    if (error) {
+      warn(`failed: question ${item.question.questionId} is left out, since its specialty is unknown: ${error}`);
+      process.exitCode = 1;
     }
-  } finally {
-    progress.stop();
+    if (item.labels.specialty?.toLowerCase() !== wanted) continue;
+    modelLabelled += Number(byModel);
+    if (chosen.push(item) === flags.limit) break;
   }
   warn(
     `Selected ${counted(chosen.length, 'question')} in ${wanted}${modelLabelled > 0 ? `, ${modelLabelled} model-labelled` : ''}.`,
@@ -71,28 +66,23 @@ async function select(platform: DeliberatingHost, items: readonly ExamItem[], fl
 }
 
 async function rate(
-  platform: DeliberatingHost,
+  host: DeliberatingHost,
   items: readonly ExamItem[],
 ): Promise<{ items: ExamItem[]; byModel: number }> {
   const rated = { items: [] as ExamItem[], byModel: 0 };
-  const progress = progressBar('Rating for the report', items.length);
-  try {
-    for await (const { item, byModel, error } of withDifficulties(platform, items)) {
-      if (error) warn(`warning: question ${item.question.questionId} could not be rated: ${error}`);
-      rated.items.push(item);
-      rated.byModel += Number(byModel);
-      progress.tick();
-    }
-  } finally {
-    progress.stop();
+  const labelled = withProgress(withDifficulties(host, items), progressBar('Rating for the report', items.length));
+  for await (const { item, byModel, error } of labelled) {
+    if (error) warn(`warning: question ${item.question.questionId} could not be rated: ${error}`);
+    rated.items.push(item);
+    rated.byModel += Number(byModel);
   }
   return rated;
 }
 
 /** Says how the search falls short. A preset cannot change how a corpus was indexed, so that may differ from the paper. */
-async function warnOfSearch(platform: Host, mode: Mode, preset: string | undefined): Promise<void> {
-  const base = await platform.use(knowledge);
-  const pinned = await pinBoard({ ...platform.options<BoardOptions>('board'), mode }, platform);
+async function warnOfSearch(host: Host, mode: Mode, preset: string | undefined): Promise<void> {
+  const base = await host.use(knowledge);
+  const pinned = await pinBoard({ ...host.options<BoardOptions>('board'), mode }, host);
   const { corpora, encoder, warnings } = readPins(pinned).corpus!;
   for (const warning of warnings) warn(`warning: ${warning}`);
   if (corpora.every(({ name }) => name === STARTER_CORPUS)) {
@@ -111,22 +101,17 @@ async function warnOfSearch(platform: Host, mode: Mode, preset: string | undefin
 }
 
 async function answerAll(
-  platform: DeliberatingHost,
+  host: DeliberatingHost,
   items: readonly ExamItem[],
   modes: readonly Mode[],
   printer: AnswerPrinter,
 ): Promise<Answered[]> {
   const rows: Answered[] = [];
-  const progress = progressBar('Answering', items.length * modes.length);
-  try {
-    for await (const row of sitExam(platform, items, modes)) {
-      await printer.answer(row);
-      if (row.status !== 'completed') process.exitCode = 1;
-      rows.push(row);
-      progress.tick();
-    }
-  } finally {
-    progress.stop();
+  const answers = sitExam(host, items, modes);
+  for await (const row of withProgress(answers, progressBar('Answering', items.length * modes.length))) {
+    await printer.answer(row);
+    if (row.status !== 'completed') process.exitCode = 1;
+    rows.push(row);
   }
   return rows;
 }

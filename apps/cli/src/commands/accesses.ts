@@ -10,6 +10,7 @@ import {
   warn,
   withPlatform,
 } from '../common';
+import { forEachPage } from '../pages';
 
 interface AccessFlags extends SettingsFlags {
   readonly format: 'table' | 'jsonl';
@@ -19,7 +20,6 @@ interface AccessFlags extends SettingsFlags {
 }
 
 const DEFAULT_LIMIT = 50;
-const PAGE_SIZE = 1000;
 
 export function register(program: Command): void {
   const command = program
@@ -42,21 +42,17 @@ async function accesses(reference: string | undefined, flags: AccessFlags): Prom
   await withPlatform(flags, {}, async (platform) => {
     const { patient: patientId, actor } = flags;
     const query = { ...(reference && (await filterOf(platform, reference))), patientId, actor };
-    let left = flags.limit ?? (patientId === undefined && actor === undefined ? DEFAULT_LIMIT : Infinity);
-    let cursor: string | undefined;
-    do {
-      const { rows, nextCursor } = await platform.audit.accesses({
-        ...query,
-        cursor,
-        limit: Math.min(left, PAGE_SIZE),
-      });
-      if (rows.length === 0) warn('No entry matches.');
-      else if (flags.format === 'jsonl') rows.forEach(printJson);
-      else print(table([['TIME', 'WHO', 'ACTION', 'DELIBERATION', 'CASE', 'PATIENT'], ...rows.flatMap(linesOf)]));
-      left -= rows.length;
-      cursor = nextCursor;
-    } while (cursor && left > 0);
-    if (cursor) warn('There are more: use --limit.');
+    const limit = flags.limit ?? (patientId === undefined && actor === undefined ? DEFAULT_LIMIT : Infinity);
+    const hasMore = await forEachPage(
+      (page) => platform.audit.accesses({ ...query, ...page }),
+      limit,
+      (rows) => {
+        if (rows.length === 0) warn('No entry matches.');
+        else if (flags.format === 'jsonl') rows.forEach(printJson);
+        else print(table([['TIME', 'WHO', 'ACTION', 'DELIBERATION', 'CASE', 'PATIENT'], ...rows.flatMap(linesOf)]));
+      },
+    );
+    if (hasMore) warn('There are more: use --limit.');
   });
 }
 

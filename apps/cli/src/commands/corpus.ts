@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { NotFoundError, UsageError } from '#engine';
 import type { CorpusSummary, KnowledgeBase } from '#knowledge';
-import type { Host, SettingsFlags } from '#platform';
+import type { SettingsFlags } from '#platform';
 import {
   addFormatOption,
   addSetOptions,
@@ -68,14 +69,11 @@ export function register(program: Command): void {
     .action(exportModel);
 }
 
-async function withKnowledge(
-  flags: SettingsFlags,
-  action: (base: KnowledgeBase, platform: Host) => Promise<void>,
-): Promise<void> {
+async function withKnowledge(flags: SettingsFlags, action: (base: KnowledgeBase) => Promise<void>): Promise<void> {
   const { knowledge } = await import('#platform/ports/knowledge');
   // The presets that bear on chunking are those of the board workflow.
   const needs = flags.preset === undefined ? {} : { workflow: 'board' };
-  await withPlatform(flags, needs, async (platform) => action(await platform.use(knowledge), platform));
+  await withPlatform(flags, needs, async (platform) => action(await platform.use(knowledge)));
 }
 
 async function describe(base: KnowledgeBase, corpus: CorpusSummary): Promise<Record<string, string | number | null>> {
@@ -114,7 +112,6 @@ async function add(paths: string[], flags: Flags & { corpus: string; vectors: bo
 }
 
 async function search(words: string[], flags: Flags & { corpus?: string[]; limit: number }): Promise<void> {
-  const { UsageError } = await import('#engine');
   const query = words.join(' ').trim();
   if (!query) throw new UsageError('give some text to search for');
   if (flags.limit > 1000) throw new UsageError('--limit is at most 1000');
@@ -136,7 +133,6 @@ async function search(words: string[], flags: Flags & { corpus?: string[]; limit
 }
 
 async function list(name: string | undefined, flags: Flags): Promise<void> {
-  const { NotFoundError } = await import('#engine');
   await withKnowledge(flags, async (base) => {
     const corpora = await base.list();
     const named = corpora.find((corpus) => corpus.name === name);
@@ -155,7 +151,7 @@ async function prune(base: KnowledgeBase, name: string): Promise<void> {
 }
 
 async function remove(name: string, paths: string[], flags: Flags & { prune?: boolean }): Promise<void> {
-  const [{ NotFoundError }, { liesIn }] = await Promise.all([import('#engine'), import('../corpus/source-files.js')]);
+  const { liesIn } = await import('../corpus/source-files.js');
   await withKnowledge(flags, async (base) => {
     const removed = await base.editor.remove(name, paths.length > 0 ? liesIn(paths) : undefined);
     if (removed === 0) throw new NotFoundError(`Corpus ${name} has no such file; see: consilium corpus list ${name}`);

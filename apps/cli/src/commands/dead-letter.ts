@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { DeadLetter, KafkaBus } from '#bus';
 import { NotFoundError, printable, UsageError } from '#engine';
 import type { SettingsFlags } from '#platform';
-import { addFormatOption, addSetOptions, counted, print, table, warn, withPlatform } from '../common';
+import { addFormatOption, addSetOptions, counted, print, printJson, table, warn, withPlatform } from '../common';
 
 type Flags = SettingsFlags & { readonly all?: boolean; readonly format?: string };
 type DeadLetters = KafkaBus['deadLetters'];
@@ -38,13 +38,14 @@ async function withDeadLetters(flags: Flags, job: (letters: DeadLetters) => Prom
 
 async function list(letters: DeadLetters, { all, format }: Flags): Promise<void> {
   const shown = (await letters.list()).filter(({ redriven }) => all || !redriven);
-  if (format === 'jsonl') return shown.forEach((letter) => print(JSON.stringify(letter)));
+  if (format === 'jsonl') return shown.forEach(printJson);
   if (shown.length === 0) return warn('There are no dead letters.');
-  const rows = shown.map(({ id, refusedAt, topic, partition, offset, cause, redriven }) =>
-    [id, refusedAt.slice(0, 19), `${topic}[${partition}]@${offset}`, `${redriven ? '(sent again) ' : ''}${cause}`].map(
-      (cell) => printable(cell.replace(/\s+/g, ' ')),
-    ),
-  );
+  const rows = shown.map(({ id, refusedAt, topic, partition, offset, cause, redriven }) => [
+    id,
+    refusedAt.slice(0, 19),
+    `${topic}[${partition}]@${offset}`,
+    `${redriven ? '(sent again) ' : ''}${cause}`,
+  ]);
   print(table([['ID', 'REFUSED (UTC)', 'FROM', 'CAUSE'], ...rows]));
 }
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Graphs } from '#diagnosis/host/graph/graphs';
-import type { Host } from '#platform';
+import { ConsiliumError } from '#engine';
+import type { Host, SettingsFlags } from '#platform';
 import {
   addFormatOption,
   addSetOptions,
@@ -24,7 +25,7 @@ Examples:
   consilium graph add hetionet-v1.0-nodes.tsv hetionet-v1.0-edges.sif.gz --name hetionet
   consilium diagnose -i cases.json --set graph=hetionet`;
 
-type Flags = Parameters<typeof withPlatform>[0] & { readonly format: string };
+type Flags = SettingsFlags & { readonly format: string };
 
 export function register(program: Command): void {
   const graph = program.command('graph').description('manage the knowledge graphs that diagnosis consults');
@@ -61,7 +62,7 @@ export function register(program: Command): void {
     );
 }
 
-async function withGraphs(flags: Flags, work: (graphs: Graphs, platform: Host) => Promise<void>): Promise<void> {
+async function withGraphs(flags: Flags, work: (graphs: Graphs, host: Host) => Promise<void>): Promise<void> {
   const { graphs } = await import('#diagnosis/host/graph/port');
   await withPlatform(flags, { workflow: 'diagnosis' }, async (platform) => work(await platform.use(graphs), platform));
 }
@@ -97,13 +98,13 @@ async function list({ store }: Graphs, format: string): Promise<void> {
 
 async function search(
   graphs: Graphs,
-  platform: Host,
+  host: Host,
   terms: readonly string[],
   flags: Flags & { limit: number },
 ): Promise<void> {
-  const [{ ConsiliumError }, { graphName }] = await Promise.all([import('#engine'), import('#diagnosis/rules')]);
-  const graph = await graphs.pin(platform.options<{ graph?: string }>('diagnosis').graph);
-  const found = await graphs.perform({ kind: 'graph', graph, terms, limit: flags.limit }, { signal: platform.closing });
+  const { graphName } = await import('#diagnosis/rules');
+  const graph = await graphs.pin(host.options<{ graph?: string }>('diagnosis').graph);
+  const found = await graphs.perform({ kind: 'graph', graph, terms, limit: flags.limit }, { signal: host.closing });
   if ('failed' in found) throw new ConsiliumError(found.failed);
 
   warn(`Graph: ${graphName(graph)}${found.candidates.length === 0 ? '. It links no disease to these findings.' : ''}`);

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
-import type { ReadOutcome } from '#ehr';
 import { messageOf, UsageError } from '#engine';
 import { addConfigOption, print, printJson, table, warn } from '../common';
 import { addAtHourOption, addInputOptions, type InputFlags, inputOptions } from '../input-options';
 import { printSummary } from '../input-summary';
+import { rejection } from '../tally';
 
 interface InspectFlags extends InputFlags {
   readonly summary?: boolean;
@@ -52,27 +52,31 @@ export function register(program: Command): void {
 async function inspect(paths: string[], flags: InspectFlags): Promise<void> {
   if (flags.variables) return printCatalogue(flags.format);
   if (paths.length === 0) throw new UsageError('name a file or a folder to inspect, or - for standard input');
-  const [{ csvLine, draftMapping, findVariable, InputSummary, readCases }, { loadSettings }] = await Promise.all([
-    import('#ehr'),
-    import('#product'),
-  ]);
+  const [{ CASE_CSV_HEADER, caseCsvLines, draftMapping, InputSummary, readCases }, { loadSettings }] =
+    await Promise.all([import('#ehr'), import('#product')]);
   const draftPath = flags.draftMapping;
   if (draftPath !== undefined && existsSync(draftPath)) {
     throw new UsageError(`${draftPath} exists, and a draft never replaces a file. Give --draft-mapping another name`);
   }
   const summary = flags.summary || draftPath !== undefined || flags.format === 'table' ? new InputSummary() : undefined;
   const options = await inputOptions(flags, loadSettings({ config: flags.config }));
+  const isCsv = !summary && flags.format === 'csv';
   let isFirst = true;
 
   for await (const outcome of readCases(paths, { ...options, onUnread: (code) => summary?.addUnreadCode(code) })) {
+    if (isFirst && isCsv) print(CASE_CSV_HEADER);
+    isFirst = false;
     if ('rejected' in outcome) process.exitCode = 1;
     if (summary) summary.add(outcome);
-    else if (flags.format !== 'csv') printLine(outcome);
-    else {
-      if (isFirst) print(csvLine(TABLE_COLUMNS));
-      for (const row of rowsOf(outcome, (name) => findVariable(name)?.unit)) print(csvLine(row));
-    }
-    isFirst = false;
+    else if ('rejected' in outcome) {
+      const { caseId, status, error } = rejection(outcome.rejected);
+      if (!isCsv) printJson({ caseId, status, error });
+      warn(`rejected: ${error}`);
+    } else if (isCsv) {
+      // A long table has no place for warnings, so they go to standard error.
+      for (const warning of outcome.case.warnings) warn(`warning: case ${outcome.case.caseId}: ${warning}`);
+      caseCsvLines(outcome.case).forEach(print);
+    } else printJson(outcome.case);
     // Without this, a slow reader of the output would make all of it pile up in memory.
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
   }
@@ -85,38 +89,6 @@ async function inspect(paths: string[], flags: InspectFlags): Promise<void> {
     throw new UsageError(`Cannot write ${draftPath}: ${messageOf(error)}`);
   });
   warn(`Wrote ${draftPath}. Finish its lines, and pass it with --mapping.`);
-}
-
-function printLine(outcome: ReadOutcome): void {
-  if ('case' in outcome) return printJson(outcome.case);
-  const { caseId, place, cause } = outcome.rejected;
-  printJson({ caseId: caseId ?? place, status: 'rejected', error: `${place}: ${cause}` });
-  warn(`rejected: ${place}: ${cause}`);
-}
-
-const TABLE_COLUMNS = [
-  ...['case_id', 'hour', 'variable', 'value', 'source'],
-  ...['patient_id', 'encounter_id', 'age', 'sex', 'care_unit', 'admitted_at'],
-  ...['unit', 'ward', 'bed', 'baseline_creatinine', 'chronic_dialysis'],
-];
-
-/** A long table has no place for warnings, so they go to standard error. */
-function rowsOf(
-  outcome: ReadOutcome,
-  unitOf: (variable: string) => string | undefined,
-): (string | number | undefined)[][] {
-  if ('rejected' in outcome) {
-    warn(`rejected: ${outcome.rejected.place}: ${outcome.rejected.cause}`);
-    return [];
-  }
-  const { caseId, patientId, encounterId, profile, observations, warnings } = outcome.case;
-  for (const warning of warnings) warn(`warning: case ${caseId}: ${warning}`);
-  const facts = [patientId, encounterId, profile.age, profile.sex, profile.careUnit, profile.admittedAt];
-  const more = [profile.ward, profile.bed, profile.baselineCreatinine, profile.chronicDialysis?.toString()];
-  return observations.map(({ hour, since, variable, value, source }) => [
-    ...[caseId, since ?? hour, variable, value, source],
-    ...[...facts, unitOf(variable), ...more],
-  ]);
 }
 
 async function printCatalogue(format: InspectFlags['format']): Promise<void> {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { UsageError } from '#engine';
 import type { KeyStore } from '#gateway';
-import { addConfigOption, addFormatOption, print, table, warn, withPlatform } from '../common';
+import type { SettingsFlags } from '#platform';
+import { addConfigOption, addFormatOption, print, printJson, table, warn, withPlatform } from '../common';
 
 const DAY_MILLISECONDS = 86_400_000;
 
@@ -14,8 +16,6 @@ Reviews, forks, retries and answers need both read and submit.
 Example:
   consilium keys create "Ward 4 interface" --role submit --expires 365`;
 
-type Flags = Parameters<typeof withPlatform>[0];
-
 export function register(program: Command): void {
   const keys = program.command('keys').description("manage the gateway's API keys").addHelpText('after', ROLES_HELP);
 
@@ -25,21 +25,21 @@ export function register(program: Command): void {
     .requiredOption('--role <roles...>', 'submit, read or admin; several may be given')
     .option('--expires <days>', 'let the key lapse after this many days')
     .addHelpText('after', ROLES_HELP)
-    .action((name: string, flags: Flags & { role: string[]; expires?: string }) =>
+    .action((name: string, flags: SettingsFlags & { role: string[]; expires?: string }) =>
       withKeys(flags, async (store) => {
-        print(await store.create(name, await parseRoles(flags.role), await parseExpiry(flags.expires)));
+        print(await store.create(name, await parseRoles(flags.role), parseExpiry(flags.expires)));
         warn(`Copy this key now. ${store.place} holds only its digest.`);
       }),
     );
 
   addFormatOption(addConfigOption(keys.command('list')), ['table', 'jsonl'])
     .description('list the keys, without their secrets')
-    .action((flags: Flags & { format: string }) => withKeys(flags, (store) => listKeys(store, flags.format)));
+    .action((flags: SettingsFlags & { format: string }) => withKeys(flags, (store) => listKeys(store, flags.format)));
 
   addConfigOption(keys.command('revoke'))
     .description('end a key at once, in a running gateway too')
     .argument('<name>')
-    .action((name: string, flags: Flags) =>
+    .action((name: string, flags: SettingsFlags) =>
       withKeys(flags, async (store) => {
         await store.revoke(name);
         print(`Revoked "${name}".`);
@@ -47,7 +47,7 @@ export function register(program: Command): void {
     );
 }
 
-async function withKeys(flags: Flags, work: (keys: KeyStore) => Promise<void>): Promise<void> {
+async function withKeys(flags: SettingsFlags, work: (keys: KeyStore) => Promise<void>): Promise<void> {
   const { openKeys } = await import('#gateway');
   await withPlatform(flags, {}, async (platform) => work(await openKeys(platform)));
 }
@@ -58,7 +58,7 @@ async function listKeys(store: KeyStore, format: string): Promise<void> {
     const { sha256, ...shown } = key;
     return { ...shown, state: keyState(key) };
   });
-  if (format === 'jsonl') return keys.forEach((key) => print(JSON.stringify(key)));
+  if (format === 'jsonl') return keys.forEach(printJson);
   if (keys.length === 0) return warn('There are no keys. Make one with `consilium keys create NAME --role ROLE`.');
   const rows = keys.map(({ name, roles, state, createdAt, expiresAt }) => [
     name,
@@ -71,7 +71,7 @@ async function listKeys(store: KeyStore, format: string): Promise<void> {
 }
 
 async function parseRoles(given: readonly string[]): Promise<Parameters<KeyStore['create']>[1]> {
-  const [{ UsageError }, { ROLES }] = await Promise.all([import('#engine'), import('#gateway')]);
+  const { ROLES } = await import('#gateway');
   return given
     .flatMap((list) => list.split(','))
     .map((name) => {
@@ -81,9 +81,8 @@ async function parseRoles(given: readonly string[]): Promise<Parameters<KeyStore
     });
 }
 
-async function parseExpiry(days: string | undefined): Promise<Date | undefined> {
+function parseExpiry(days: string | undefined): Date | undefined {
   if (days === undefined) return undefined;
-  const { UsageError } = await import('#engine');
   if (!/^[1-9]\d{0,4}$/.test(days)) throw new UsageError(`--expires takes a whole number of days, not "${days}".`);
   return new Date(Date.now() + Number(days) * DAY_MILLISECONDS);
 }

@@ -12,6 +12,7 @@ import {
   warn,
   withPlatform,
 } from '../common';
+import { forEachPage } from '../pages';
 
 interface ListFlags extends Omit<SettingsFlags, 'workflow'>, ListQuery {
   readonly format: 'table' | 'jsonl' | 'csv';
@@ -23,7 +24,6 @@ interface ListFlags extends Omit<SettingsFlags, 'workflow'>, ListQuery {
 }
 
 const DEFAULT_LIMIT = 50;
-const PAGE_SIZE = 1000;
 const CSV_FIELDS = [
   'deliberationId',
   'caseId',
@@ -96,17 +96,17 @@ async function list(flags: ListFlags): Promise<void> {
   const printPage = await pagePrinter(format);
 
   await withPlatform(flags, {}, async (platform) => {
-    let left = flags.limit ?? (format === 'table' && !flags.all ? DEFAULT_LIMIT : Infinity);
-    let cursor: string | undefined;
-    do {
-      const page = await platform.deliberations.list({ ...query, cursor, limit: Math.min(left, PAGE_SIZE) });
-      await platform.audit.logAccess(actor(), 'list', [], { listed: page.rows.map((row) => row.deliberationId) });
-      if (page.rows.length === 0) warn('No deliberation matches.');
-      else printPage(page.rows);
-      left -= page.rows.length;
-      cursor = page.nextCursor;
-    } while (cursor && left > 0);
-    if (cursor) warn('There are more: use --limit or --all.');
+    const limit = flags.limit ?? (format === 'table' && !flags.all ? DEFAULT_LIMIT : Infinity);
+    const hasMore = await forEachPage(
+      (page) => platform.deliberations.list({ ...query, ...page }),
+      limit,
+      async (rows) => {
+        await platform.audit.logAccess(actor(), 'list', [], { listed: rows.map((row) => row.deliberationId) });
+        if (rows.length === 0) warn('No deliberation matches.');
+        else printPage(rows);
+      },
+    );
+    if (hasMore) warn('There are more: use --limit or --all.');
   });
 }
 

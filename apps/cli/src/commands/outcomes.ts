@@ -13,6 +13,7 @@ import {
   progressBar,
   warn,
   withPlatform,
+  withProgress,
   type Format,
 } from '../common';
 import { addInputOptions, inputOptions, type InputFlags } from '../input-options';
@@ -68,14 +69,10 @@ async function addFiles(paths: string[], flags: OutcomesFlags): Promise<void> {
 async function record(host: DeliberatingHost, outcomes: StatedOutcome[], { format }: OutcomesFlags): Promise<void> {
   const { recordOutcomes, RECEIPT_STATUSES } = await import('#outcome/host/record');
   const receipts: Receipt[] = [];
-  const progress = progressBar('Recording', outcomes.length);
-  try {
-    for await (const receipt of recordOutcomes(host, outcomes, { by: actor() })) {
-      if (format === 'jsonl') printJson(receipt);
-      progress.update(receipts.push(receipt));
-    }
-  } finally {
-    progress.stop();
+  const recording = recordOutcomes(host, outcomes, { by: actor() });
+  for await (const receipt of withProgress(recording, progressBar('Recording', outcomes.length))) {
+    if (format === 'jsonl') printJson(receipt);
+    receipts.push(receipt);
   }
   const counts = RECEIPT_STATUSES.flatMap((status) => {
     const { length } = receipts.filter((receipt) => receipt.status === status);

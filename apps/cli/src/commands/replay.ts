@@ -108,8 +108,8 @@ async function printWhole(events: readonly RecordedEvent[]): Promise<void> {
   }
 }
 
-async function printState(platform: DeliberatingHost, id: string, until: number): Promise<void> {
-  const view = await platform.deliberations.view(id, { until });
+async function printState(host: DeliberatingHost, id: string, until: number): Promise<void> {
+  const view = await host.deliberations.view(id, { until });
   print(`\n# After event ${view.events.length}: ${view.status}\n`);
-  print(reportText(platform.workflows.reportOf(view)));
+  print(reportText(host.workflows.reportOf(view)));
 }

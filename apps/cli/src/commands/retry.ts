@@ -9,16 +9,16 @@ import {
   progressBar,
   warn,
   withPlatform,
+  withProgress,
   type Format,
 } from '../common';
+import { forEachPage } from '../pages';
 import { resultPrinter } from '../result-printer';
 
 interface RetryFlags extends SettingsFlags {
   readonly format: Format;
   readonly all?: boolean;
 }
-
-const PAGE_SIZE = 1000;
 
 export function register(program: Command): void {
   const command = program
@@ -43,17 +43,12 @@ async function retry(references: string[], flags: RetryFlags): Promise<void> {
     await platform.audit.logAccess(actor(), 'retry', ids);
 
     const printer = await resultPrinter(platform, { format: flags.format, reports: ids.length === 1 });
-    const progress = progressBar('Retrying', ids.length);
-    try {
-      for await (const result of mapConcurrently(ids, platform.settings.maxOpen, (id) => deliberations.finish(id))) {
-        await printer.print(result);
-        progress.tick();
-        if (result.status !== 'failed') continue;
-        warn(`failed: case ${result.caseId}: ${result.error}`);
-        process.exitCode = 1;
-      }
-    } finally {
-      progress.stop();
+    const results = mapConcurrently(ids, platform.settings.maxOpen, (id) => deliberations.finish(id));
+    for await (const result of withProgress(results, progressBar('Retrying', ids.length))) {
+      await printer.print(result);
+      if (result.status !== 'failed') continue;
+      warn(`failed: case ${result.caseId}: ${result.error}`);
+      process.exitCode = 1;
     }
   });
 }
@@ -63,12 +58,11 @@ async function unfinished({ deliberations, workflows }: DeliberatingHost): Promi
   const ids: string[] = [];
   for (const workflow of workflows.names) {
     for (const status of ['running', 'failed'] as const) {
-      let cursor: string | undefined;
-      do {
-        const page = await deliberations.list({ workflow, status, includeForks: true, limit: PAGE_SIZE, cursor });
-        ids.push(...page.rows.map(({ deliberationId }) => deliberationId));
-        cursor = page.nextCursor;
-      } while (cursor);
+      await forEachPage(
+        (page) => deliberations.list({ workflow, status, includeForks: true, ...page }),
+        Infinity,
+        (rows) => ids.push(...rows.map(({ deliberationId }) => deliberationId)),
+      );
     }
   }
   return [...new Set(ids)].reverse();

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ReadOutcome } from '#ehr';
-import { InputError, mapConcurrently, UsageError } from '#engine';
+import { mapConcurrently, UsageError } from '#engine';
 import type { DeliberatingHost, Result, SettingsFlags } from '#platform';
 import {
   actor,
@@ -10,11 +10,13 @@ import {
   progressBar,
   warn,
   withPlatform,
+  withProgress,
   type Format,
 } from '../common';
 import { addAtHourOption, addInputOptions, inputOptions, type InputFlags } from '../input-options';
 import { stayWorkflow } from '../preset-workflow';
 import { resultPrinter } from '../result-printer';
+import { refusal, rejection, Tally } from '../tally';
 
 interface RunFlags extends SettingsFlags, InputFlags {
   readonly format: Format;
@@ -59,7 +61,9 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
     const reports = flags.format === 'table' && firstFew.length <= MAX_REPORTS;
     const printer = await resultPrinter(platform, { format: flags.format, reports });
     const progress = progressBar('Deliberating');
-    const tally = new RunTally(!reports);
+    const tally = new Tally(printer.print);
+    const warnings = new FirstWarnings();
+    const startedAt = Date.now();
     async function* outcomes(): AsyncGenerator<ReadOutcome> {
       let count = firstFew.length;
       yield* firstFew;
@@ -72,33 +76,26 @@ async function run(paths: string[], flags: RunFlags): Promise<void> {
 
     const { maxOpen, llm } = platform.settings;
     const open = Math.min(maxOpen, Math.max(MIN_OPEN, OPEN_PER_SLOT * llm.concurrency));
-    try {
-      for await (const result of mapConcurrently(outcomes(), open, (outcome) =>
-        deliberate(platform, workflow, outcome),
-      )) {
-        await printer.print(result);
-        tally.add(result);
-        progress.tick();
-      }
-    } finally {
-      progress.stop();
+    const results = mapConcurrently(outcomes(), open, (outcome) => deliberate(platform, workflow, outcome));
+    for await (const result of withProgress(results, progress)) {
+      await tally.add(result);
+      // A report holds its own warnings.
+      if (!reports) warnings.add(result);
     }
-    tally.finish();
+    warnings.countTheRest();
+    warn(`${tally.summary()} in ${((Date.now() - startedAt) / 1000).toFixed(1)} s.`);
+    if (tally.has('failed')) warn("Mend the cause, then run 'consilium retry --all', or the same command again.");
   });
 }
 
-async function deliberate(platform: DeliberatingHost, workflow: string, outcome: ReadOutcome): Promise<Result> {
-  if ('rejected' in outcome) {
-    const { caseId, place, cause } = outcome.rejected;
-    return { caseId: caseId ?? place, status: 'rejected', error: `${place}: ${cause}`, warnings: [] };
-  }
+async function deliberate(host: DeliberatingHost, workflow: string, outcome: ReadOutcome): Promise<Result> {
+  if ('rejected' in outcome) return rejection(outcome.rejected);
   try {
     if (outcome.endings)
-      await (await import('#outcome/host/record')).recordEndings(platform, outcome.case, outcome.endings);
-    return await platform.deliberations.deliberate(workflow, outcome.case, { by: actor() });
+      await (await import('#outcome/host/record')).recordEndings(host, outcome.case, outcome.endings);
+    return await host.deliberations.deliberate(workflow, outcome.case, { by: actor() });
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { caseId: outcome.case.caseId, status: 'rejected', error: error.message, warnings: outcome.case.warnings };
+    return { ...refusal(outcome.case.caseId, error), warnings: outcome.case.warnings };
   }
 }
 
@@ -112,34 +109,23 @@ async function take<Item>(source: AsyncIterator<Item>, count: number): Promise<I
   return items;
 }
 
-/** What standard error says of a run: each case that went wrong, the first warnings, and a closing count. */
-class RunTally {
-  private readonly byStatus = new Map<string, number>();
+/** Shows a run's first warnings, each once. */
+class FirstWarnings {
   private readonly shown = new Set<string>();
-  private readonly startedAt = Date.now();
-  private warnings = 0;
+  private unshown = 0;
 
-  /** A report holds its own warnings. */
-  constructor(private readonly showsWarnings: boolean) {}
-
-  add({ caseId, status, error, warnings = [] }: Result): void {
-    this.byStatus.set(status, (this.byStatus.get(status) ?? 0) + 1);
-    if (status !== 'completed') warn(`${status}: ${error?.startsWith(caseId) ? '' : `case ${caseId}: `}${error}`);
-    for (const warning of this.showsWarnings ? (warnings as string[]) : []) {
-      this.warnings++;
-      if (this.shown.has(warning) || this.shown.size >= MAX_WARNINGS_SHOWN) continue;
+  add({ caseId, warnings = [] }: Result): void {
+    for (const warning of warnings as string[]) {
+      if (this.shown.has(warning) || this.shown.size >= MAX_WARNINGS_SHOWN) {
+        this.unshown++;
+        continue;
+      }
       this.shown.add(warning);
       warn(`warning: case ${caseId}: ${warning}`);
     }
   }
 
-  finish(): void {
-    const unshown = this.warnings - this.shown.size;
-    if (unshown > 0) warn(`${counted(unshown, 'more warning')}: each is in its case's result and report.`);
-    const counts = [...this.byStatus].map(([status, count]) => `${count.toLocaleString('en')} ${status}`);
-    warn(`${counts.join(', ')} in ${((Date.now() - this.startedAt) / 1000).toFixed(1)} s.`);
-    if (this.byStatus.has('failed'))
-      warn("Mend the cause, then run 'consilium retry --all', or the same command again.");
-    if ([...this.byStatus.keys()].some((status) => status !== 'completed')) process.exitCode = 1;
+  countTheRest(): void {
+    if (this.unshown > 0) warn(`${counted(this.unshown, 'more warning')}: each is in its case's result and report.`);
   }
 }

@@ -9,7 +9,7 @@ import { diagnosisReport } from '#diagnosis/host/report';
 import { csvLine } from '#ehr';
 import { UsageError } from '#engine';
 import type { DeliberatingHost } from '#platform';
-import { print, printJson, progressBar, reportText, table, warn, withPlatform } from '../common';
+import { print, printJson, progressBar, reportText, table, warn, withPlatform, withProgress } from '../common';
 import { printComparison } from './compare';
 import { chosenVariants, type DiagnoseFlags } from './flags';
 
@@ -26,9 +26,9 @@ function outputsFor(names: readonly string[], output: string | undefined): (stri
   return files;
 }
 
-async function prepare(platform: DeliberatingHost, flags: DiagnoseFlags): Promise<Benchmark[]> {
+async function prepare(host: DeliberatingHost, flags: DiagnoseFlags): Promise<Benchmark[]> {
   const { input: inputFile = '-', datasets, caseIds, resume, maxCases } = flags;
-  const variants = await chosenVariants(flags, platform);
+  const variants = await chosenVariants(flags, host);
   const entries = await readCaseFile(inputFile);
   const outputs = outputsFor(
     variants.map(({ variant }) => variant.name),
@@ -43,7 +43,7 @@ async function prepare(platform: DeliberatingHost, flags: DiagnoseFlags): Promis
       caseRange: flags.caseRange ?? variant.caseRange ?? variant.numCases,
     });
     benchmarks.push(
-      await Benchmark.prepare(platform, {
+      await Benchmark.prepare(host, {
         options,
         inputFile,
         entries,
@@ -77,15 +77,8 @@ async function runOne(benchmark: Benchmark, flags: DiagnoseFlags, alone: boolean
   if (flags.resume)
     warn(`${workflow}: ${earlier.filter(isScored).length} cases kept, ${benchmark.pending.length} to do.`);
   if (benchmark.mixesVersions) warn(`${workflow}: the kept cases are an earlier release's, whose prompts differ.`);
-  const bar = progressBar(workflow, benchmark.pending.length);
-  try {
-    for await (const finished of benchmark.run()) {
-      printCase(finished, flags, alone);
-      bar.tick();
-    }
-  } finally {
-    bar.stop();
-  }
+  for await (const finished of withProgress(benchmark.run(), progressBar(workflow, benchmark.pending.length)))
+    printCase(finished, flags, alone);
   return benchmark.snapshot();
 }
 

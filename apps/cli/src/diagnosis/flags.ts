@@ -43,8 +43,8 @@ export interface ChosenVariant {
 }
 
 /** The variants of -w, or else the one of the settings, each with the settings' options on top. */
-export async function chosenVariants(flags: DiagnoseFlags, platform: Host): Promise<ChosenVariant[]> {
-  const settings = platform.options<DiagnosisOptions>('diagnosis');
+export async function chosenVariants(flags: DiagnoseFlags, host: Host): Promise<ChosenVariant[]> {
+  const settings = host.options<DiagnosisOptions>('diagnosis');
   const options = { ...settings, ...(flags.unstructured && { unstructuredMode: true }) };
   const names = flags.variants?.flatMap((name) => (name === 'all' ? shippedVariantNames() : name));
   const configured = (): Variant =>

@@ -15,12 +15,12 @@ const INSTRUCTIONS = `Answer in your own words, or with "I don't know". Give no 
 /done ends with the diagnosis so far. /pause or Ctrl-D leaves, and the consultation waits for you.
 ${DISCLAIMER}`;
 
-async function findConsultation(platform: DeliberatingHost, reference: string): Promise<string | undefined> {
-  const id = await platform.deliberations.resolve(reference).catch((error: unknown) => {
+async function findConsultation(host: DeliberatingHost, reference: string): Promise<string | undefined> {
+  const id = await host.deliberations.resolve(reference).catch((error: unknown) => {
     if (!(error instanceof NotFoundError)) throw error;
   });
   if (!id) return undefined;
-  const { workflow, input } = (await platform.deliberations.view(id)).opening;
+  const { workflow, input } = (await host.deliberations.view(id)).opening;
   if (workflow === 'diagnosis' && (input as DiagnosisCase).vignette === undefined) return id;
   throw new UsageError(`"${reference}" is not a consultation with a person. Choose another id.`);
 }
@@ -35,29 +35,29 @@ async function caseToPlay(path: string, flags: DiagnoseFlags): Promise<Partial<D
   return rest;
 }
 
-async function openConsultation(platform: DeliberatingHost, flags: DiagnoseFlags): Promise<string> {
+async function openConsultation(host: DeliberatingHost, flags: DiagnoseFlags): Promise<string> {
   const named = typeof flags.interactive === 'string' ? flags.interactive : undefined;
-  const earlier = named && (await findConsultation(platform, named));
+  const earlier = named && (await findConsultation(host, named));
   if (earlier) {
     if (flags.variants ?? flags.input) warn('This consultation goes on as it began: -w and -i apply to new ones.');
-    await takeUp(platform, earlier);
+    await takeUp(host, earlier);
     return earlier;
   }
 
-  const [chosen, ...others] = await chosenVariants(flags, platform);
+  const [chosen, ...others] = await chosenVariants(flags, host);
   if (!chosen || others.length > 0) throw new UsageError('--interactive takes one variant.');
   if (chosen.variant.workflowType === 'oracle')
     throw new UsageError('The oracle asks no questions. Choose another variant.');
   const caseId = named ?? `consultation-${randomBytes(4).toString('hex')}`;
   const input = { ...(flags.input && (await caseToPlay(flags.input, flags))), caseId };
-  const { id } = await platform.deliberations.submit('diagnosis', input, { options: chosen.options });
+  const { id } = await host.deliberations.submit('diagnosis', input, { options: chosen.options });
   warn(`New consultation: ${caseId}`);
   return id;
 }
 
 /** False where the person leaves without answering. */
 async function takeAnswer(
-  platform: DeliberatingHost,
+  host: DeliberatingHost,
   id: string,
   step: string,
   nextLine: () => Promise<string | undefined>,
@@ -66,7 +66,7 @@ async function takeAnswer(
     if (line === '') continue;
     try {
       if (/^\/(?!done$)[a-z]+$/i.test(line)) throw new InputError('The commands are /done and /pause.');
-      await platform.deliberations.answer(id, step, line === '/done' ? { end: true } : { answer: line });
+      await host.deliberations.answer(id, step, line === '/done' ? { end: true } : { answer: line });
       return true;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -76,7 +76,7 @@ async function takeAnswer(
   return false;
 }
 
-async function converse(platform: DeliberatingHost, id: string, say: (line: string) => void): Promise<DiagnosisView> {
+async function converse(host: DeliberatingHost, id: string, say: (line: string) => void): Promise<DiagnosisView> {
   const terminal = createInterface({
     input: process.stdin,
     output: process.stderr,
@@ -92,12 +92,12 @@ async function converse(platform: DeliberatingHost, id: string, say: (line: stri
   terminal.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   try {
     for (;;) {
-      const view = await atRest(platform, id);
+      const view = await atRest(host, id);
       const [waiting] = view.waitingOn;
       if (view.status !== 'waiting' || !waiting) return view;
       const { turn, question } = waiting.request as PersonRequest;
       say(`Doctor (${turn}/${view.state.pinned.plan.maxRounds}): ${oneLine(question)}`);
-      if (!(await takeAnswer(platform, id, waiting.step, nextLine))) return view;
+      if (!(await takeAnswer(host, id, waiting.step, nextLine))) return view;
     }
   } finally {
     terminal.close();

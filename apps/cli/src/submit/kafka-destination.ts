@@ -10,20 +10,20 @@ import type { Destination } from './destination';
 
 const contentOf = ({ profile, observations }: ClinicalCase): string => digestOf({ profile, observations });
 
-export function kafkaDestination(platform: DeliberatingHost): Destination {
-  const finder = new ResultFinder(platform);
+export function kafkaDestination(host: DeliberatingHost): Destination {
+  const finder = new ResultFinder(host);
   async function publish(topic: string, caseId: string, value: string): Promise<void> {
     // One byte of a digest keeps a stay's messages in order, and cannot be traced to its id.
     const key = hash('sha256', caseId).slice(0, 2);
-    await withKafka(platform, (bus) => bus.publish([{ topic, key, value, headers: {} }]));
+    await withKafka(host, (bus) => bus.publish([{ topic, key, value, headers: {} }]));
   }
   return {
-    name: `Kafka at ${platform.settings.kafka.brokers.join(', ')}`,
-    log: platform.deliberations,
+    name: `Kafka at ${host.settings.kafka.brokers.join(', ')}`,
+    log: host.deliberations,
     async sendCase(stay) {
       const { caseId } = stay;
       const startedAt = Date.now();
-      await publishCases(platform, [{ caseId, body: JSON.stringify(stay) }]);
+      await publishCases(host, [{ caseId, body: JSON.stringify(stay) }]);
       return finder.follow({ caseId, content: contentOf(stay), startedAt, publishedAt: Date.now() });
     },
     sendOutcome: (outcome) => publish(OUTCOMES_TOPIC, String(outcome.caseId), JSON.stringify(outcome)),
@@ -43,14 +43,14 @@ class ResultFinder {
   /** Intake has read everything that was published before this time. */
   private readUntil = 0;
 
-  constructor(private readonly platform: DeliberatingHost) {}
+  constructor(private readonly host: DeliberatingHost) {}
 
   follow(published: Published): { result(): Promise<Result | undefined> } {
     let id: string | undefined;
     return {
       result: async () => {
         id ??= await this.find(published);
-        return id === undefined ? undefined : this.platform.deliberations.result(id);
+        return id === undefined ? undefined : this.host.deliberations.result(id);
       },
     };
   }
@@ -66,7 +66,7 @@ class ResultFinder {
   }
 
   private async newestMatch({ caseId, content }: Published): Promise<ListRow | undefined> {
-    const { deliberations } = this.platform;
+    const { deliberations } = this.host;
     const { rows } = await deliberations.list({ caseId, workflow: 'mortality' });
     if (rows.length === 0) return undefined;
     const lastSubmitted = await deliberations.resolve(caseId);
@@ -81,7 +81,7 @@ class ResultFinder {
   private async intakeHasRead({ publishedAt }: Published): Promise<boolean> {
     if (this.readUntil > publishedAt) return true;
     const askedAt = Date.now();
-    const { groups } = await withKafka(this.platform, (bus) => bus.describe([CASES]));
+    const { groups } = await withKafka(this.host, (bus) => bus.describe([CASES]));
     const lags = groups.flatMap(({ lags }) => lags);
     if (lags.length > 0 && lags.every(({ lag }) => lag === 0)) this.readUntil = askedAt;
     return this.readUntil > publishedAt;

@@ -2,10 +2,10 @@ import { caseToFragments, type ReadOutcome } from '#ehr';
 import { InputError, mapConcurrently } from '#engine';
 import type { Result } from '#platform';
 import { counted, progressBar, warn } from '../common';
+import { refusal, rejection, type Tally } from '../tally';
 import type { Destination } from './destination';
 import { pacer, sleepUntil } from './pace';
-import { rejection, type Tally } from './report';
-import { refusal, reportDeliveries, SENT_AT_ONCE, type Delivery, type SendOptions } from './send-cases';
+import { reportDeliveries, SENT_AT_ONCE, type Delivery, type SendOptions } from './send-cases';
 
 const DEFAULT_SPEED = 3600;
 const HOUR_MILLISECONDS = 3_600_000;

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ReadOutcome } from '#ehr';
-import { InputError, mapConcurrently } from '#engine';
+import { mapConcurrently } from '#engine';
 import { statedOutcomeOf } from '#outcome/rules';
 import type { Result } from '#platform';
 import { progressBar } from '../common';
+import { refusal, rejection, type Outcome, type Tally } from '../tally';
 import type { Destination, Receipt } from './destination';
 import { pacer } from './pace';
-import { rejection, type Outcome, type Tally } from './report';
 
 export const SENT_AT_ONCE = 16;
 const POLL_MILLISECONDS = { first: 50, longest: 1000 };
@@ -87,10 +87,4 @@ async function outcomeOf(delivery: Delivery, patience: { readonly until: number 
       return { ...result, caseId, status: 'running', error: 'no result within --timeout; the platform keeps the case' };
     await sleep(pause);
   }
-}
-
-/** Any other error concerns every case, and ends the command. */
-export function refusal(caseId: string, error: unknown): Result {
-  if (!(error instanceof InputError)) throw error;
-  return { caseId, status: 'rejected', error: error.message, warnings: [] };
 }

@@ -5,9 +5,10 @@ import type { DeliberatingHost, SettingsFlags } from '#platform';
 import { usesKafka } from '#platform/bus/kafka';
 import { warn, withPlatform, type Format } from '../common';
 import { inputOptions, type InputFlags } from '../input-options';
+import { Tally } from '../tally';
 import type { Destination } from './destination';
+import { outcomePrinter } from './outcome-printer';
 import { playLive } from './play-live';
-import { outcomePrinter, Tally } from './report';
 import { sendCases } from './send-cases';
 
 export interface SubmitFlags extends SettingsFlags, InputFlags {
@@ -35,7 +36,6 @@ export async function submit(paths: readonly string[], flags: SubmitFlags): Prom
       await (flags.live ? playLive : sendCases)(source, destination, flags, tally);
       if (tally.isEmpty) throw new UsageError(`no case was found in ${paths.join(', ')}`);
       warn(`${tally.summary()}, by ${destination.name}.`);
-      if (tally.hasTrouble) process.exitCode = 1;
     },
   );
 }
@@ -52,12 +52,12 @@ async function toGateway({ settings }: DeliberatingHost): Promise<Destination> {
   return (await import('./gateway-destination.js')).gatewayDestination(settings);
 }
 
-async function toKafka(platform: DeliberatingHost, { wait }: SubmitFlags): Promise<Destination> {
-  const { databaseUrl, dataDir } = platform.settings;
+async function toKafka(host: DeliberatingHost, { wait }: SubmitFlags): Promise<Destination> {
+  const { databaseUrl, dataDir } = host.settings;
   if (wait && !databaseUrl && !existsSync(dataDir)) {
     throw new UsageError(
       "With Kafka, --wait reads the platform's log. Set CONSILIUM_DATABASE_URL, or send by the gateway with --url.",
     );
   }
-  return (await import('./kafka-destination.js')).kafkaDestination(platform);
+  return (await import('./kafka-destination.js')).kafkaDestination(host);
 }

@@ -1,3 +1,6 @@
+import type { ClinicalCase } from '../pure/case';
+import { findVariable } from '../pure/catalogue';
+
 export type Cell = string | number | boolean | null | undefined;
 
 /** What a spreadsheet would run as a formula (OWASP, "CSV injection"), full-width forms included. */
@@ -14,6 +17,21 @@ function csvCell(cell: Cell): string {
 
 /** One row of CSV, without its line end. Text stays text in a spreadsheet, and numbers stay numbers. */
 export const csvLine = (cells: readonly Cell[]): string => cells.map(csvCell).join(',');
+
+// prettier-ignore
+export const CASE_CSV_HEADER = csvLine([
+  'case_id', 'hour', 'variable', 'value', 'source', 'patient_id', 'encounter_id', 'age', 'sex', 'care_unit',
+  'admitted_at', 'unit', 'ward', 'bed', 'baseline_creatinine', 'chronic_dialysis',
+]);
+
+/** A case as a long table under `CASE_CSV_HEADER`, which can be read again. */
+export function caseCsvLines({ caseId, patientId, encounterId, profile, observations }: ClinicalCase): string[] {
+  const facts = [patientId, encounterId, profile.age, profile.sex, profile.careUnit, profile.admittedAt];
+  const more = [profile.ward, profile.bed, profile.baselineCreatinine, profile.chronicDialysis];
+  return observations.map(({ hour, since, variable, value, source }) =>
+    csvLine([caseId, since ?? hour, variable, value, source, ...facts, findVariable(variable)?.unit, ...more]),
+  );
+}
 
 /** New columns go at the end, since a reader may take them by position. */
 // prettier-ignore

@@ -3,7 +3,6 @@ import { digestOf } from '#engine';
 import { methodNote } from '#evaluation/pure';
 import { evaluateRecorded, headlineRows, recordedSections } from '#outcome/host/evaluation';
 import { readRecorded } from '#outcome/host/recorded';
-import type { SettingsFlags } from '#platform';
 import {
   prepareDestination,
   prepareFolder,
@@ -11,25 +10,16 @@ import {
   writeSeismometer,
   writeReport,
 } from '#research/evaluation/index';
-import { actor, print, printJson, warn, withPlatform, type Format } from './common';
-import { selectionOf, type RecordedFlags } from './recorded-options';
-import { printSections } from './section-printer';
-
-interface Flags extends SettingsFlags, RecordedFlags {
-  readonly byHour?: readonly number[];
-  readonly thresholds?: readonly number[];
-  readonly out?: string;
-  readonly seismometer?: string;
-  readonly resamples: number;
-  readonly seed: number;
-  readonly format: Format;
-}
+import { actor, print, printJson, warn, withPlatform } from '../common';
+import { selectionOf } from '../recorded-options';
+import { printSections } from '../section-printer';
+import type { EvalFlags } from './flags';
 
 /** Those of every bundle that `train` makes. */
 const BAND_EDGES = [0.1, 0.3];
 
 /** `eval --recorded`. */
-export async function evaluateServed(flags: Flags): Promise<void> {
+export async function evaluateServed(flags: EvalFlags): Promise<void> {
   const { byHour: hours, thresholds, resamples, seed } = flags;
   const selection = selectionOf(flags);
   if (flags.seismometer) await prepareFolder(flags.seismometer);
