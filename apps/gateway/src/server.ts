@@ -48,10 +48,11 @@ const NO_ROUTE: FastifyContextConfig = { access: [], wards: 'none' };
 export async function startGateway(platform: Platform, { health }: { health: HealthProbe }): Promise<Gateway> {
   const { gateway: settings, dataDir } = platform.settings;
   const { host, port } = settings;
-  const ehr = EhrTokens.of(platform.settings, await platform.use(telemetry));
+  const monitor = await platform.use(telemetry);
+  const ehr = EhrTokens.of(platform.settings, monitor);
   const guard = new AccessGuard(settings, await openKeys(platform), SignOn.of(platform.settings.oidc), ehr);
   const https = readTls('gateway', settings);
-  const { logger } = await platform.use(telemetry);
+  const { logger } = monitor;
   const problems = new ProblemFilter(logger, settings.maxBodyBytes);
   const server = createServer(settings, https, guard, problems);
   const refusals = new RefusalLog(platform, (err) => logger.error({ err }, 'A refusal could not be logged'));

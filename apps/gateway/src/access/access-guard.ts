@@ -8,6 +8,7 @@ import type { EhrTokens } from './ehr-tokens';
 import { hostName, isOwnOrigin } from './hosts';
 import { RateLimiter } from './rate-limiter';
 import type { SignOn } from './sign-on';
+import { bearerOf } from './tokens';
 
 /** `public` needs no key. A list needs a key with all of those roles, or with `admin`. */
 export type Access = 'public' | readonly Role[];
@@ -86,13 +87,13 @@ export class AccessGuard {
   }
 
   /** The caller, or else why there is none. */
-  private async examine({ authorization }: IncomingHttpHeaders): Promise<Caller | string> {
-    const bearer = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+  private async examine(headers: IncomingHttpHeaders): Promise<Caller | string> {
+    const bearer = bearerOf(headers);
     await this.keys.refresh();
     const holder = this.holderOf(bearer);
     if (holder) return holder;
     if (this.signOn && bearer && JWT.test(bearer)) return this.signOn.identify(bearer);
-    if (authorization) return 'This API key is unknown, expired or revoked.';
+    if (headers.authorization) return 'This API key is unknown, expired or revoked.';
     return `Send an API key${this.signOn ? ' or an access token' : ''}, as "Authorization: Bearer KEY".`;
   }
 

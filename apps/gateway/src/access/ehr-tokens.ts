@@ -1,5 +1,4 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { JWTVerifyGetKey } from 'jose';
 import { LRUCache } from 'lru-cache';
 import type { Settings } from '#platform';
 import { ehrTrustOf, type EhrTrust } from '#stay/outlets/cds/trust';
@@ -7,6 +6,7 @@ import { below } from '#stay/outlets/settings';
 import type { Telemetry } from '#telemetry';
 import { Refusal } from '../http/problem';
 import type { Caller } from './api-keys';
+import { bearerOf, IssuerKeys } from './tokens';
 
 export const CDS_SERVICES = '/cds-services';
 
@@ -26,7 +26,7 @@ interface Visit {
 
 /** Checks the token that an EHR signs for each call, as CDS Hooks describes under "Trusting CDS Clients". */
 export class EhrTokens {
-  private keys?: JWTVerifyGetKey;
+  private readonly keys: IssuerKeys;
   private readonly spent = new LRUCache<string, true>({
     max: 200_000,
     ttl: (OLDEST_TOKEN_SECONDS + 2 * CLOCK_TOLERANCE_SECONDS) * 1000,
@@ -35,7 +35,9 @@ export class EhrTokens {
   private constructor(
     private readonly trust: EhrTrust,
     private readonly onRefused: () => void,
-  ) {}
+  ) {
+    this.keys = new IssuerKeys(trust.jwksUrl, { cooldownDuration: NEW_KEYS_MILLISECONDS });
+  }
 
   /** Undefined where no EHR is trusted. */
   static of(settings: Settings, { outlets }: Telemetry): EhrTokens | undefined {
@@ -46,7 +48,7 @@ export class EhrTokens {
   /** The EHR, or why its token is refused. Undefined for another route, or for what does not claim to be the EHR's. */
   async identify({ headers, routeOptions }: Visit): Promise<Caller | string | undefined> {
     const route = routeOptions?.url;
-    const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+    const token = bearerOf(headers);
     if (!token || !route?.startsWith(CDS_SERVICES)) return undefined;
     const { decodeJwt } = await import('jose');
     try {
@@ -60,24 +62,23 @@ export class EhrTokens {
   }
 
   private async faultOf(token: string, audience: string): Promise<string | undefined> {
-    const { createRemoteJWKSet, errors, jwtVerify } = await import('jose');
-    this.keys ??= createRemoteJWKSet(new URL(this.trust.jwksUrl), { cooldownDuration: NEW_KEYS_MILLISECONDS });
-    try {
-      const { payload } = await jwtVerify(token, this.keys, {
-        ...{ issuer: this.trust.issuer, audience, algorithms: ALGORITHMS, requiredClaims: ['exp', 'jti'] },
-        ...{ maxTokenAge: OLDEST_TOKEN_SECONDS, clockTolerance: CLOCK_TOLERANCE_SECONDS },
-      });
-      if (this.spent.has(String(payload.jti))) return 'This token has been used before.';
-      this.spent.set(String(payload.jti), true);
-      return undefined;
-    } catch (error) {
-      if (error instanceof errors.JWTExpired) return 'The token has expired.';
-      if (error instanceof errors.JWTClaimValidationFailed)
-        return `The token's "${error.claim}" is missing or wrong${error.claim === 'aud' ? `: it must be ${audience}` : ''}.`;
-      if (error instanceof errors.JOSEError && !/^ERR_(JOSE_GENERIC|JWKS_(TIMEOUT|INVALID))$/.test(error.code))
-        return 'The token is not signed by a key of the EHR.';
+    const checks = {
+      ...{ issuer: this.trust.issuer, audience, algorithms: ALGORITHMS, requiredClaims: ['exp', 'jti'] },
+      ...{ maxTokenAge: OLDEST_TOKEN_SECONDS, clockTolerance: CLOCK_TOLERANCE_SECONDS },
+    };
+    const wording = {
+      expired: 'The token has expired.',
+      unsigned: 'The token is not signed by a key of the EHR.',
+      wrongClaim: (claim: string) =>
+        `The token's "${claim}" is missing or wrong${claim === 'aud' ? `: it must be ${audience}` : ''}.`,
+    };
+    const claims = await this.keys.verify(token, checks, wording).catch(() => {
       this.onRefused();
       throw new Refusal(503, "The gateway cannot fetch the EHR's keys. `consilium check` says why.");
-    }
+    });
+    if (typeof claims === 'string') return claims;
+    if (this.spent.has(String(claims.jti))) return 'This token has been used before.';
+    this.spent.set(String(claims.jti), true);
+    return undefined;
   }
 }

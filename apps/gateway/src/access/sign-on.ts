@@ -1,4 +1,3 @@
-import type { JWTVerifyGetKey } from 'jose';
 import { z } from 'zod';
 import { messageOf, printable, UsageError } from '#engine';
 import { isLoopback } from '#platform/listening';
@@ -7,6 +6,7 @@ import type { OidcSettings } from '#platform/settings/oidc';
 import { Refusal } from '../http/problem';
 import type { Caller } from './api-keys';
 import { callerOf } from './claims';
+import { IssuerKeys } from './tokens';
 
 const PATIENCE_MILLISECONDS = 10_000;
 /** A token with an unknown key makes the gateway ask for the provider's keys, at most this often. */
@@ -14,6 +14,12 @@ const NEW_KEYS_MILLISECONDS = 1000;
 /** How long a key that the provider has withdrawn may still be trusted. */
 const KEPT_KEYS_MILLISECONDS = 300_000;
 const CLOCK_TOLERANCE_SECONDS = 5;
+
+const REFUSALS = {
+  expired: 'The token has expired. Sign in again.',
+  unsigned: 'The token is not a JWT that the sign-on provider has signed.',
+  wrongClaim: (claim: string) => `The token's claim "${claim}" does not fit this gateway's settings.`,
+};
 
 const address = z.url({ protocol: /^https?$/ });
 const providerSchema = z.object({
@@ -23,7 +29,7 @@ const providerSchema = z.object({
   token_endpoint: address.optional(),
   end_session_endpoint: address.optional(),
 });
-type Provider = z.infer<typeof providerSchema> & { readonly keys: JWTVerifyGetKey };
+type Provider = z.infer<typeof providerSchema> & { readonly keys: IssuerKeys };
 
 export const grantSchema = z.union([
   z.strictObject({ code: z.string().min(1), verifier: z.string().min(43).max(128), redirectUri: address }),
@@ -72,22 +78,14 @@ export class SignOn {
 
   /** The person whose access token this is, or else why it is refused. */
   async identify(token: string): Promise<Caller | string> {
-    const { jwtVerify, errors } = await import('jose');
     const { issuer, audience, nameClaims } = this.settings;
     const { keys } = await this.discover();
-    try {
-      const checks = { issuer, audience, requiredClaims: ['exp'], clockTolerance: CLOCK_TOLERANCE_SECONDS };
-      const { payload } = await jwtVerify(token, keys, checks);
-      return callerOf(payload, this.settings) ?? `The token has none of the claims ${nameClaims.join(', ')}.`;
-    } catch (error) {
-      if (error instanceof errors.JWTExpired) return 'The token has expired. Sign in again.';
-      if (error instanceof errors.JWTClaimValidationFailed)
-        return `The token's claim "${error.claim}" does not fit this gateway's settings.`;
-      // The library's plain error stands for an answer that holds no keys.
-      const isOfToken = error instanceof errors.JOSEError && !/^ERR_(JOSE_GENERIC|JWKS_TIMEOUT)$/.test(error.code);
-      if (isOfToken) return 'The token is not a JWT that the sign-on provider has signed.';
+    const checks = { issuer, audience, requiredClaims: ['exp'], clockTolerance: CLOCK_TOLERANCE_SECONDS };
+    const claims = await keys.verify(token, checks, REFUSALS).catch((error: unknown) => {
       throw unreachable(error);
-    }
+    });
+    if (typeof claims === 'string') return claims;
+    return callerOf(claims, this.settings) ?? `The token has none of the claims ${nameClaims.join(', ')}.`;
   }
 
   /** Where the console sends a person. It adds its own address, state and PKCE challenge to the first. */
@@ -162,8 +160,7 @@ export class SignOn {
     const provider = await ask(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, providerSchema);
     if (provider.issuer !== issuer)
       throw unreachable(new Error(`it calls itself ${provider.issuer}, which CONSILIUM_OIDC_ISSUER must equal`));
-    const { createRemoteJWKSet } = await import('jose');
-    const keys = createRemoteJWKSet(new URL(provider.jwks_uri), {
+    const keys = new IssuerKeys(provider.jwks_uri, {
       timeoutDuration: PATIENCE_MILLISECONDS,
       cooldownDuration: NEW_KEYS_MILLISECONDS,
       cacheMaxAge: KEPT_KEYS_MILLISECONDS,

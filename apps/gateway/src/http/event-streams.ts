@@ -55,6 +55,18 @@ export class EventStreams {
     }
   }
 
+  /** Answers with what `read` gives. A client that asks for a stream gets all of it again whenever it changes. */
+  async answer(reply: FastifyReply, read: () => Promise<object>): Promise<void> {
+    if (!wantsStream(reply.request)) return reply.send(await read());
+    let sent: string | undefined;
+    await this.serve(reply, async () => {
+      const data = await read();
+      const before = sent;
+      sent = JSON.stringify(data);
+      return sent === before ? [] : [{ data }];
+    });
+  }
+
   closeAll(): void {
     for (const stream of this.open) stream.abort();
   }

@@ -8,7 +8,6 @@ import {
   Platform,
   WorkflowRegistry,
   type DeliberationView,
-  type ListPage,
   type Moment,
   type Report,
   type Result,
@@ -97,21 +96,13 @@ export class DeliberationsController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     if (query.workflow) this.registry.get(query.workflow);
-    const read = async (): Promise<ListPage> => {
+    await this.streams.answer(reply, async () => {
       const page = await this.deliberations.list({ ...query, wards: caller.wards });
       await this.reads.list(
         caller.name,
         page.rows.map(({ deliberationId }) => deliberationId),
       );
       return page;
-    };
-    if (!wantsStream(reply.request)) return reply.send(await read());
-    let sent: string | undefined;
-    await this.streams.serve(reply, async () => {
-      const page = await read();
-      const before = sent;
-      sent = JSON.stringify(page);
-      return sent === before ? [] : [{ data: page }];
     });
   }
 
@@ -209,8 +200,7 @@ export class DeliberationsController {
     @Param('id') reference: string,
     @ValidQuery() query: MomentQuery,
   ): Promise<object> {
-    const at = momentOf(query);
-    const view = await this.deliberations.view(await this.reads.open(caller, 'replay', reference, at), at);
+    const view = await this.view(caller, 'replay', reference, query);
     const canFork = this.registry.get(view.opening.workflow).forks !== undefined;
     return { ...snapshotOf(view, this.registry.resultOf(view)), canFork };
   }
@@ -229,9 +219,12 @@ export class DeliberationsController {
     @Param('id') reference: string,
     @ValidQuery() query: MomentQuery,
   ): Promise<Report> {
+    return this.registry.reportOf(await this.view(caller, 'report', reference, query));
+  }
+
+  private async view(caller: Caller, action: string, reference: string, query: MomentQuery): Promise<DeliberationView> {
     const at = momentOf(query);
-    const view = await this.deliberations.view(await this.reads.open(caller, 'report', reference, at), at);
-    return this.registry.reportOf(view);
+    return this.deliberations.view(await this.reads.open(caller, action, reference, at), at);
   }
 }
 

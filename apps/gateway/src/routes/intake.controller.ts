@@ -80,7 +80,7 @@ export class IntakeController {
   ): Promise<z.infer<typeof acceptedUploadSchema>> {
     const { workflows } = this.platform;
     const workflow = workflows.defaultName;
-    const vet = (inputs: readonly unknown[]): Promise<void> => this.requireOwnWards(workflow, inputs, caller);
+    const vet = this.vetting(workflow, caller);
     const read = await this.countingRefusals(async () =>
       workflows.get(workflow).readUpload?.(files, this.platform, { vet }),
     );
@@ -123,10 +123,9 @@ export class IntakeController {
     caller: Caller,
     traceparent?: string,
   ): Promise<AcceptedCases['deliberations']> {
-    const vet = (inputs: readonly unknown[]): Promise<void> => this.requireOwnWards(workflow, inputs, caller);
+    const vet = this.vetting(workflow, caller);
     const inputs = await this.platform.workflows.get(workflow).readMessage?.(body, this.platform, { vet });
     if (!inputs) throw new InputError(`The ${workflow} workflow takes no cases by this route.`);
-    // A workflow that records nothing while it reads does not ask.
     await vet(inputs);
     const accepted = [];
     const submissions = mapConcurrently(inputs, STORED_AT_ONCE, (input) =>
@@ -136,19 +135,29 @@ export class IntakeController {
     return accepted;
   }
 
+  /** Only a workflow that records something while it reads asks for the check. Each case is checked once either way. */
+  private vetting(workflow: string, { wards }: Caller): (inputs: readonly unknown[]) => Promise<void> {
+    const vetted = new Set<unknown>();
+    return async (inputs) => {
+      if (!wards) return;
+      for (const input of inputs.filter((it) => !vetted.has(it))) {
+        await this.requireOwnWard(workflow, input, wards);
+        vetted.add(input);
+      }
+    };
+  }
+
   /** A case that is sent again takes the place of its current result, so that too must be in the caller's wards. */
-  private async requireOwnWards(workflow: string, inputs: readonly unknown[], { wards }: Caller): Promise<void> {
-    if (!wards) return;
+  private async requireOwnWard(workflow: string, input: unknown, wards: readonly string[]): Promise<void> {
     const { workflows } = this.platform;
     const { directory } = await this.platform.log();
-    for (const input of inputs) {
-      const { caseId } = requireStorable(workflows.current(workflow).subject(input));
-      const ward = workflows.get(workflow).wardOf?.(input);
-      const standing = await directory.latestOfCase(caseId, workflows.deliberatingNames);
-      if (ward !== undefined && wards.includes(ward) && (!standing || (await directory.isInWards(standing, wards))))
-        continue;
+    const { caseId } = requireStorable(workflows.current(workflow).subject(input));
+    const ward = workflows.get(workflow).wardOf?.(input);
+    const standing = await directory.latestOfCase(caseId, workflows.deliberatingNames);
+    const isOwn =
+      ward !== undefined && wards.includes(ward) && (!standing || (await directory.isInWards(standing, wards)));
+    if (!isOwn)
       throw new Refusal(403, `Case '${caseId}' is not of your wards (${wards.join(', ')}), so no case was taken.`);
-    }
   }
 
   private async submit(

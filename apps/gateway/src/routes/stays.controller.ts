@@ -6,7 +6,7 @@ import { listStays, showStay } from '#stay/host/board';
 import { stayCourseSchema, stayRowSchema } from '#stay/rules';
 import type { Caller } from '../access/api-keys';
 import { Asker, Route, ValidQuery } from '../http/endpoint';
-import { EVENT_STREAM, EventStreams, wantsStream } from '../http/event-streams';
+import { EVENT_STREAM, EventStreams } from '../http/event-streams';
 import { Reads } from './reads';
 import { pageFields, pageOf, text } from './schemas';
 
@@ -38,7 +38,7 @@ export class StaysController {
     @ValidQuery() query: z.infer<typeof staysQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.answer(reply, async () => {
+    return this.streams.answer(reply, async () => {
       const page = await listStays(this.platform, { ...query, wards: caller.wards });
       await this.reads.list(
         caller.name,
@@ -58,7 +58,7 @@ export class StaysController {
     produces: { [EVENT_STREAM]: 'The stay, and all of it again whenever it changes.' },
   })
   showStay(@Asker() caller: Caller, @Param('caseId') caseId: string, @Res() reply: FastifyReply): Promise<void> {
-    return this.answer(reply, async () => {
+    return this.streams.answer(reply, async () => {
       const stay = await this.reads.withinWards(
         caller,
         caseId,
@@ -67,17 +67,6 @@ export class StaysController {
       );
       await this.reads.log(caller.name, 'show', [stay.stayId]);
       return stay;
-    });
-  }
-
-  private async answer(reply: FastifyReply, read: () => Promise<object>): Promise<void> {
-    if (!wantsStream(reply.request)) return reply.send(await read());
-    let sent: string | undefined;
-    await this.streams.serve(reply, async () => {
-      const data = await read();
-      const before = sent;
-      sent = JSON.stringify(data);
-      return sent === before ? [] : [{ data }];
     });
   }
 }
