@@ -46,6 +46,23 @@ describe('a dose', () => {
     expect(remarksOf(stay)).toEqual([expect.stringContaining(reason)]);
   });
 
+  it.each(['norepinephrine', 'dopamine', 'vasopressin'])(
+    'of %s that is only ever a bare 0 or 1 is on or off',
+    async (drug) => {
+      const stay = await readOne(`case_id,hour,${drug}\na,1,0\na,2,1\na,3,0`);
+      expect(valuesOf(stay)).toEqual([`${drug}@1=0`, `${drug}_running@2=1`, `${drug}@3=0`]);
+      expect(remarksOf(stay)).toEqual([expect.stringContaining('1 and 0 are taken for on and off')]);
+    },
+  );
+
+  it.each([
+    ['stands alone', ['1,,norepinephrine,1']],
+    ['has a unit', ['1,,norepinephrine,1,mcg/kg/min', '2,,norepinephrine,0']],
+    ['is one rate among others', ['1,,norepinephrine,1', '2,,norepinephrine,0.8']],
+  ])('of 1 is a rate where it %s', async (_, rows) => {
+    expect(await supportIn(...rows)).toContain('norepinephrine@1=1');
+  });
+
   it.each([
     ['1,,epinephrine,1,mg', 'single dose'],
     ['1,,propofol,100,mg', 'single dose'],

@@ -1,3 +1,4 @@
+import { codeStatusIn } from '../meaning/code-status';
 import { readLabel } from '../meaning/coded-values';
 import type { Stated } from '../meaning/measure';
 import { BLOOD_PRESSURE, type Term } from '../meaning/terms';
@@ -5,7 +6,6 @@ import type { Entry } from '../pure/draft';
 import type { Conventions } from '../pure/settings';
 import type { CodedTerm } from './coded-term';
 import { addObservation } from './observation-row';
-import { codeStatusIn } from './support';
 
 const PRESSURES = ['systolic_bp', 'diastolic_bp'];
 

@@ -78,7 +78,7 @@ export function readPeriod(
 }
 
 /** FHIR's words, and the letters of HL7 table 0085. */
-export function statusOf(text: string): Entry['status'] {
+function statusOf(text: string): Entry['status'] {
   const key = nameKey(text);
   if (/^(corrected|correction|amended|c)$/.test(key)) return 'corrected';
   if (/^(cancell?ed|enteredinerror|withdrawn|deleted|retracted|d|w|x)$/.test(key)) return 'withdrawn';

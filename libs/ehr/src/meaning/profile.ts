@@ -63,12 +63,11 @@ function kindOfUnit(name: string): string | undefined {
 
 export const careUnitOf = (name: string): string => kindOfUnit(name) ?? clip(name);
 
-export function isIcu(name: string, mapping: Mapping): boolean {
-  return (
-    /(^|[^a-z])([a-z]{0,3}icu|ccu|csru|itu)([^a-z]|$)|intensive[ _-]care|critical[ _-]care|coronary care/i.test(name) ||
-    mapping.icu.has(nameKey(name))
-  );
-}
+const ICU_NAME = /(^|[^a-z])([a-z]{0,3}icu|ccu|csru|itu)([^a-z]|$)|intensive[ _-]care|critical[ _-]care|coronary care/i;
+const BESIDE_ICU = /(^|[^a-z])(non|post|pre)[ _-]?(icu|itu|intensive|critical)/i;
+
+export const isIcu = (name: string, mapping: Mapping): boolean =>
+  (ICU_NAME.test(name) && !BESIDE_ICU.test(name)) || mapping.icu.has(nameKey(name));
 
 /** Reads one fact about the patient into a draft. What it cannot read, or what disagrees, becomes a note. */
 export function setProfile(

@@ -1,6 +1,7 @@
 import { withoutUndefined } from '#engine';
 import { type ClinicalCase, type Observation } from '../pure/case';
 import { findVariable } from '../pure/catalogue';
+import { groupBy } from '../pure/group-by';
 import { mayBeInOtherUnit } from '../pure/ranges';
 
 export interface TimedFragment {
@@ -26,13 +27,11 @@ export function caseToFragments({
   profile,
   observations,
 }: ClinicalCase): TimedFragment[] {
-  const byHour = new Map<number, Observation[]>();
-  for (const observation of observations)
-    byHour.set(observation.hour, [...(byHour.get(observation.hour) ?? []), observation]);
+  const byHour = groupBy(observations, ({ hour }) => String(hour));
   const ids = withoutUndefined({ caseId, patientId, patientIdentifiers, encounterId, fhirReferences });
   return [
     { hour: 0, body: { ...ids, profile } },
-    ...[...byHour].map(([hour, together]) => ({ hour, body: { ...ids, observations: together.map(withUnit) } })),
+    ...byHour.map((together) => ({ hour: together[0]!.hour, body: { ...ids, observations: together.map(withUnit) } })),
     { hour: observations.at(-1)?.hour ?? 0, body: { ...ids, discharged: true } },
   ];
 }

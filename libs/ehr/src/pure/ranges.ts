@@ -1,5 +1,5 @@
 import { CATALOGUE, type Catalogue, variableIn } from './case-rules';
-import type { Tally } from './notes';
+import type { Note, Tally } from './notes';
 import type { Placed } from './supersede';
 import type { Range } from './variable';
 
@@ -45,8 +45,20 @@ const DOUBTS: ReadonlyMap<string, Doubt> = new Map<string, Doubt>([
 /** The unit that a variable's values were set aside for. */
 export const doubtedUnitOf = (variable: string): string | undefined => DOUBTS.get(variable)?.unit;
 
+const ON_OR_OFF: Note = { kind: 'rate', example: 'no unit is stated, and 1 and 0 are taken for on and off' };
+
+const isInfusion = (name: string, catalogue: Catalogue): boolean => variableIn(catalogue, name)?.kind === 'infusion';
+
+/** A drug that is only ever 0 or a bare 1 is charted as on or off. A lone 1 may be a real rate. */
+function isOnOrOff(variable: string, placed: readonly Placed[], catalogue: Catalogue): boolean {
+  if (!isInfusion(variable, catalogue)) return false;
+  const course = placed.filter((it) => it.variable === variable && it.value !== undefined);
+  return course.length > 1 && course.every(({ value, unitless }) => value === 0 || (value === 1 && unitless));
+}
+
 /** Whether it matters that a value states no unit. */
 export function mayBeInOtherUnit(variable: string, value: number): boolean {
+  if (value === 1 && isInfusion(variable, CATALOGUE)) return true;
   const doubt = DOUBTS.get(variable);
   return doubt !== undefined && isWithin(value, doubt.reach);
 }
@@ -58,20 +70,24 @@ export function mayBeInOtherUnit(variable: string, value: number): boolean {
 export function inOtherUnit(placed: readonly Placed[], tally: Tally): ReadonlySet<Placed> {
   const doubted = new Set<Placed>();
   for (const variable of new Set(placed.filter((it) => it.unitless).map((it) => it.variable))) {
-    const doubt = DOUBTS.get(variable);
-    if (!doubt) continue;
     const course = placed.filter((it) => it.variable === variable && it.value);
-    const range = (course.length === 1 && doubt.alone) || doubt.telling;
-    const telling = course.filter(({ value = NaN, unitless }) => unitless && isWithin(value, range));
-    if (telling.length <= (doubt.isCertain ? 0 : course.length / 2)) continue;
+    const note = isOnOrOff(variable, placed, tally.rules.catalogue)
+      ? { ...ON_OR_OFF, subject: variable }
+      : doubtOf(variable, course);
+    if (!note) continue;
     for (const entry of course.filter((it) => it.unitless)) {
       doubted.add(entry);
-      tally.add({
-        kind: 'suspect',
-        subject: variable,
-        example: `no unit is stated, and the numbers fit ${doubt.unit}`,
-      });
+      tally.add(note);
     }
   }
   return doubted;
+}
+
+function doubtOf(variable: string, course: readonly Placed[]): Note | undefined {
+  const doubt = DOUBTS.get(variable);
+  if (!doubt) return undefined;
+  const range = (course.length === 1 && doubt.alone) || doubt.telling;
+  const telling = course.filter(({ value = NaN, unitless }) => unitless && isWithin(value, range));
+  if (telling.length <= (doubt.isCertain ? 0 : course.length / 2)) return undefined;
+  return { kind: 'suspect', subject: variable, example: `no unit is stated, and the numbers fit ${doubt.unit}` };
 }

@@ -1,11 +1,13 @@
 import type { JsonObject } from '../../io/json-values';
+import { codeStatusIn } from '../../meaning/code-status';
 import { unknownVariable } from '../../meaning/measure';
 import type { Term } from '../../meaning/terms';
 import type { Entry, Moment } from '../../pure/draft';
 import { clip, quote } from '../../pure/notes';
+import { entriesOfAdministration, findDrug, type Quantity, strengthIn } from '../administration';
 import type { CodedTerm, Coding } from '../coded-term';
+import { findProcedure } from '../procedure';
 import type { ReadContext } from '../reader';
-import { codeStatusIn, entriesOfAdministration, findDrug, findProcedure, type Quantity, strengthIn } from '../support';
 import { quantityOf } from './observation';
 import { codingsOf, issuedAt, modifierOf, momentOf, objectOf, stringOf, wordsOf } from './values';
 

@@ -3,7 +3,7 @@ import { unreadable } from '../../meaning/measure';
 import type { Term } from '../../meaning/terms';
 import type { Entry } from '../../pure/draft';
 import { clip, quote } from '../../pure/notes';
-import { entriesOfAdministration, findDrug, type Quantity, strengthIn, strengthOf } from '../support';
+import { entriesOfAdministration, findDrug, type Quantity, strengthIn, strengthOf } from '../administration';
 import type { Header } from './header';
 import type { Segment } from './segment';
 

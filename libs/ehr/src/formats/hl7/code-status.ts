@@ -1,5 +1,5 @@
+import { codeStatusIn } from '../../meaning/code-status';
 import type { Entry } from '../../pure/draft';
-import { codeStatusIn } from '../support';
 import type { Header } from './header';
 import { firstOf, type Segment } from './segment';
 

@@ -1,6 +1,6 @@
 import type { Entry } from '../../pure/draft';
+import { entriesOfAdministration, findDrug, type Quantity } from '../administration';
 import { mdcNumber } from '../mdc';
-import { entriesOfAdministration, findDrug, type Quantity } from '../support';
 import type { Header } from './header';
 import type { Segment } from './segment';
 

@@ -1,6 +1,5 @@
 import { kindOfDoseUnit } from '../meaning/doses';
 import { measure, type Stated, unknownVariable } from '../meaning/measure';
-import type { Term } from '../meaning/terms';
 import { isDosed, unitOf } from '../meaning/units';
 import type { Entry, Moment } from '../pure/draft';
 import { quote } from '../pure/notes';
@@ -104,44 +103,4 @@ export function entriesOfAdministration(
     until,
     ...shared,
   }));
-}
-
-/** SNOMED CT, ICD-10-CM and HL7 table 0435, and the usual words. */
-const LIMITED =
-  /^(304253006|Z66)$|\b(dnr|dni|dnar|dnacpr|cmo)\b|do not (attempt )?(cpr|resusc|intub)|not for (attempted )?(cpr|resusc|cardiopulm)|comfort (care|measures)|allow natural death|no cpr/i;
-const FULL = /^304252001$|^(code status\W+)?(full (code|resuscitation|treatment)|for (cpr|resuscitation))\b/i;
-const UNSETTLED = /\b(no|not|non)[ -](dnr|dni)|discuss|revo[kc]|rescind|revers|cancel|consider|pending/i;
-
-/** 1 where some codes and names limit treatment, and 0 where they say that it is full. */
-export function codeStatusIn(words: readonly string[]): 0 | 1 | undefined {
-  if (words.some((word) => UNSETTLED.test(word))) return undefined;
-  const [isLimited, isFull] = [LIMITED, FULL].map((pattern) => words.some((word) => pattern.test(word)));
-  return isLimited === isFull ? undefined : isLimited ? 1 : 0;
-}
-
-const VENTILATION: Term = { variable: 'mechanical_ventilation' };
-/** Procedures that are about support, and are not it. */
-const NOT_SUPPORT =
-  /non[- ]?invasive|\b(niv|cpap|bipap)\b|catheter|access|fistula|educat|plan|refer|assess|wean|trial|fail|attempt|gastric/i;
-/** `value` is set for a procedure that switches support on or off, and is over in minutes itself. */
-const PROCEDURES: readonly { readonly pattern: RegExp; readonly term: Term; readonly value?: 0 | 1 }[] = [
-  { pattern: /^309812005$|extubation|removal of endotracheal tube/i, term: VENTILATION, value: 0 },
-  { pattern: /^112798008$|intubation|insertion of endotracheal tube/i, term: VENTILATION, value: 1 },
-  { pattern: /(mechanical|invasive|artificial) (ventilation|respiration)/i, term: VENTILATION },
-  {
-    pattern: /\b(c[rk]rt|cvvh(df?)?)\b|dialysis|ha?emo(dia)?filtration|(renal|kidney) replacement/i,
-    term: { variable: 'renal_replacement' },
-  },
-];
-const SUPPORT = new Set(['mechanical_ventilation', 'renal_replacement', 'sedation', 'treatment_limit']);
-
-/** The support that a procedure gives, starts or ends. */
-export function findProcedure(codings: readonly Coding[], { vocabulary }: ReadContext): CodedTerm & { value?: 0 | 1 } {
-  const { name, term } = findCoded(codings, vocabulary);
-  if (term === 'ignore' || SUPPORT.has(term?.variable ?? '')) return { name, term };
-  const words = codings.flatMap(({ code, display }) => [code, display]).filter((word) => word !== undefined);
-  const found = words.some((word) => NOT_SUPPORT.test(word))
-    ? undefined
-    : PROCEDURES.find(({ pattern }) => words.some((word) => pattern.test(word)));
-  return { name, term: found?.term, value: found?.value };
 }
