@@ -73,6 +73,9 @@ export function committeeSections(report: CommitteeReport, subject = 'The risk')
   ];
 }
 
+/** For a table that has that column. */
+export const ECE_NOTE = 'ECE is the calibration error over ten bins of equal width.';
+
 export function methodNote({ bootstrap }: { readonly bootstrap: Required<BootstrapOptions> }): string {
-  return `In brackets: 95% intervals by patient. Those of AUROC and its kin come from ${bootstrap.resamples} bootstrap resamples, seed ${bootstrap.seed}. ECE is the calibration error over ten bins of equal width.`;
+  return `In brackets: 95% intervals by patient. Those of AUROC and its kin come from ${bootstrap.resamples} bootstrap resamples, seed ${bootstrap.seed}.`;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '#ehr/pure';
 import { compareText, type Subject } from '#engine';
 import type { BootstrapOptions } from './bootstrap';
 import { calibrationIntercept, calibrationSlope } from './calibration-line';
@@ -50,6 +51,9 @@ export interface Threshold {
 /** With fewer deaths or survivors the sandwich intervals are too narrow to be shown. */
 export const FEWEST_FOR_A_LINE = 10;
 
+/** With fewer deaths or survivors, a report warns that its figures are very uncertain. */
+export const FEW_DEATHS = 30;
+
 const columnsOf = (rows: readonly ScoredRow[]): { labels: boolean[]; risks: number[]; patients: string[] } => ({
   labels: rows.map(({ died }) => died),
   risks: rows.map(({ risk }) => risk),
@@ -89,15 +93,9 @@ export function performanceBy<Row extends ScoredRow>(
   options?: BootstrapOptions,
   compareNames: (a: string, b: string) => number = compareText,
 ): Group[] {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const name = nameOf(row);
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name)!.push(row);
-  }
-  return [...groups]
-    .sort(([a], [b]) => compareNames(a, b))
-    .map(([name, members]) => ({ name, ...performanceOf(members, options) }));
+  return groupBy(rows, nameOf)
+    .map((members) => ({ name: nameOf(members[0]!), ...performanceOf(members, options) }))
+    .sort((a, b) => compareNames(a.name, b.name));
 }
 
 /** Takes one row for each stay and hour at which the patient was still in the unit. */

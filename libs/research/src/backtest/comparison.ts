@@ -1,5 +1,6 @@
 import { compareText } from '#engine';
 import {
+  FEW_DEATHS,
   pairedPerformance,
   performanceOf,
   sum,
@@ -54,7 +55,6 @@ export interface BacktestReport {
 }
 
 const BANDS = ['low', 'medium', 'high', INSUFFICIENT];
-const FEW_DEATHS = 30;
 
 const ALARMS: Readonly<Record<string, (side: Side) => boolean>> = {
   'urgency now': ({ isUrgent }) => isUrgent,

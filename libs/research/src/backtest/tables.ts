@@ -1,5 +1,5 @@
 import { plural } from '#ehr/pure';
-import { groupSection, percent, signed, signedInterval, type Section } from '#evaluation/pure';
+import { ECE_NOTE, groupSection, percent, signed, signedInterval, type Section } from '#evaluation/pure';
 import type { Plan } from './backtest';
 import type { BacktestReport, Move } from './comparison';
 
@@ -43,7 +43,10 @@ function accuracySections({ accuracy, counts }: BacktestReport): Section[] {
     ]),
     {
       title: 'Paired difference',
-      notes: ['Where an interval holds 0, the difference may be chance. A lower Brier score and ECE are better.'],
+      notes: [
+        'Where an interval holds 0, the difference may be chance. A lower Brier score and ECE are better.',
+        ECE_NOTE,
+      ],
       rows: [
         ['', 'AUROC', 'AUPRC', 'Brier', 'ECE'],
         ['the change, less what was served', ...metrics.map((metric) => signedInterval(metric))],

@@ -3,6 +3,7 @@ import {
   committeeReport,
   curvesOf,
   decisionCurve,
+  FEW_DEATHS,
   mean,
   pairedPerformance,
   patientKey,
@@ -70,8 +71,6 @@ export interface Evaluation {
 }
 
 type RiskOf = (scored: ScoredCase) => number | undefined;
-
-const FEW_DEATHS = 30;
 
 const outcomesOf = (cases: readonly ScoredCase[]): boolean[] => cases.map(({ died }) => died);
 

@@ -1,5 +1,6 @@
 import {
   committeeSections,
+  ECE_NOTE,
   fixed,
   groupSection,
   interval,
@@ -54,7 +55,7 @@ function armNotes({ bundle, panel, counts, reportAdds, meanRounds, tokens }: Arm
 export function scoresSection(arm: ArmEvaluation): Section {
   return {
     title: arm.name,
-    notes: armNotes(arm),
+    notes: [...armNotes(arm), ECE_NOTE],
     rows: [['', 'Cases', ...METRICS.map((metric) => TITLES[metric])], ...arm.predictors.map(predictorRow)],
   };
 }
