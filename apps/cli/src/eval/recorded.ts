@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { digestOf } from '#engine';
 import { methodNote } from '#evaluation/pure';
-import { evaluateRecorded, headlineRows, recordedSections } from '#outcome/host/evaluation';
+import { evaluateRecorded, headlineRows } from '#outcome/host/evaluation';
+import { recordedSections } from '#outcome/host/evaluation-tables';
 import { readRecorded } from '#outcome/host/recorded';
 import {
   prepareDestination,

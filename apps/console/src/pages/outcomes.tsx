@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Section } from '#evaluation/pure';
-import type { ShownEvaluation } from '#outcome/host/evaluation';
+import type { ShownEvaluation } from '#outcome/host/evaluation-tables';
 import { useGet } from '../api/hooks';
 import { CalibrationChart } from '../charts/calibration';
 import { formatCount } from '../format';

@@ -7,7 +7,7 @@ import type { StatedOutcome } from '../rules';
 
 /**
  * A label file may name a stay by its encounter or its patient. Each recorded case takes its label as `eval` would
- * find it, and a label that fits none waits for a case with its id.
+ * find it, and a label that fits none waits under its id.
  */
 export async function outcomesFromLabels(host: HasLog, labels: Labels): Promise<StatedOutcome[]> {
   const { manager } = (await host.log()).dataSource;

@@ -1,9 +1,10 @@
 import { groupBy, HOUR_MS, WINDOW_HOURS } from '#ehr/pure';
 import { ArchivedError, ErasedError, mapConcurrently } from '#engine';
-import { mayBeOnePatient, readCards, tokenOf, type CardRow } from '#event-log';
+import { readCards, tokenOf } from '#event-log';
 import { servedFiguresOf, type MortalityState, type ServedFigures } from '#mortality/rules';
 import type { DeliberatingHost, HasLog } from '#platform';
-import { OUTCOME, timeOf, type Outcome } from '../rules';
+import { OUTCOME, type Outcome } from '../rules';
+import { admissionOf, OutcomeFinder, type OutcomeRow, type ResultRow } from './outcome-finder';
 
 /** A result that was served. */
 export interface RecordedResult extends ServedFigures {
@@ -53,63 +54,9 @@ export interface Recorded {
   readonly waiting: number;
 }
 
-type ResultRow = CardRow<ServedFigures>;
-type OutcomeRow = CardRow<Outcome> & { readonly fields: Outcome };
-
 const FOLDED_AT_ONCE = 16;
 
 const windowEndOf = ({ atHour }: ServedFigures): number => atHour ?? WINDOW_HOURS;
-
-const admissionOf = (figures?: ServedFigures | null): number =>
-  figures?.profile.admittedAt === undefined ? NaN : timeOf(figures.profile.admittedAt);
-
-function indexBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  return new Map(groupBy(items, keyOf).map((group) => [keyOf(group[0]!), group]));
-}
-
-/** Finds each stay's outcome, and remembers which were found. */
-class OutcomeFinder {
-  readonly unclaimed: Set<OutcomeRow>;
-  private readonly byCase: Map<string, OutcomeRow[]>;
-  private readonly byPatient: Map<string, { row: OutcomeRow }[]>;
-
-  constructor(
-    rows: readonly OutcomeRow[],
-    private readonly seriesOfCase: ReadonlyMap<string, readonly unknown[]>,
-  ) {
-    this.unclaimed = new Set(rows);
-    this.byCase = indexBy(rows, ({ caseId }) => caseId);
-    const named = rows.flatMap((row) => row.identifiers.map(({ value }) => ({ value, row })));
-    this.byPatient = indexBy(named, ({ value }) => value);
-  }
-
-  find(results: readonly ResultRow[]): Outcome | undefined {
-    const { caseId, encounterId, fields } = results.at(-1)!;
-    // Where two patients have this case id, an outcome must say whose it is.
-    const isShared = this.seriesOfCase.get(caseId)!.length > 1;
-    const identifiers = results.flatMap((row) => row.identifiers);
-    const isOwn = (row: OutcomeRow): boolean => mayBeOnePatient(row.identifiers, identifiers);
-    const byCase = (this.byCase.get(caseId) ?? []).filter((row) =>
-      row.identifiers.length > 0 && identifiers.length > 0 ? isOwn(row) : !isShared,
-    );
-    // The end of a hospital stay is the outcome of each ICU stay in it.
-    const admitted = admissionOf(fields);
-    const byVisit = (): OutcomeRow[] =>
-      identifiers
-        .flatMap(({ value }) => this.byPatient.get(value) ?? [])
-        .map(({ row }) => row)
-        .filter(isOwn)
-        .filter((row) => row.caseId === encounterId || (row.fields.admitted! <= admitted && admitted < row.fields.at!));
-    // A label that came before its case waits under the id that its file gave, unless that is another case's.
-    const byEncounter = (): OutcomeRow[] =>
-      encounterId === null || this.seriesOfCase.has(encounterId)
-        ? []
-        : (this.byCase.get(encounterId) ?? []).filter((row) => row.identifiers.length === 0);
-    const found = byCase.length > 0 ? byCase : [...byVisit(), ...byEncounter()];
-    found.forEach((row) => this.unclaimed.delete(row));
-    return found.map((row) => row.fields).sort((a, b) => b.changedAt - a.changedAt)[0];
-  }
-}
 
 function stayOf(rows: readonly ResultRow[], outcome: Outcome | undefined): RecordedStay {
   const isRetrospective = outcome !== undefined && rows.every(({ firstSeenAt }) => firstSeenAt >= outcome.knownAt);
@@ -167,7 +114,7 @@ export async function readRecorded(host: HasLog | DeliberatingHost, selection: S
   const series = groupBy(standing, (row) => row.series ?? row.caseId);
   const finder = new OutcomeFinder(
     outcomeRows.filter((row): row is OutcomeRow => row.fields !== null),
-    indexBy(series, ([first]) => first!.caseId),
+    series,
   );
 
   const stays: RecordedStay[] = [];

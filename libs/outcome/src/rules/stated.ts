@@ -14,7 +14,7 @@ const text = z
 const id = z.union([text, z.int()], 'must be a text of 1 to 256 characters, or a whole number');
 
 /** An outcome as the route and the topic take it. */
-export const statedOutcomeSchema = z
+const statedOutcomeSchema = z
   .strictObject({
     caseId: id,
     died: z
