@@ -1,4 +1,5 @@
 import { formatRisk } from '../../apps/console/src/format';
+import { noteText } from '../../apps/console/src/note-text';
 import { covering } from '../../apps/console/src/ward/windows';
 import { withoutCommands } from '../../apps/console/src/without-commands';
 
@@ -35,4 +36,13 @@ it.each([
   ['Case a--bcd has the value "--" (twice).', 'Case a--bcd has the value "--" (twice).'],
 ])('leaves advice on commands out of: %s', (told, shown) => {
   expect(withoutCommands(told)).toBe(shown);
+});
+
+it.each([
+  ['Set aside 1 heart_rate value as impossible', 'Set aside 1 heart rate value as impossible'],
+  ['Derived 2 gcs_total values from its parts', 'Derived 2 Glasgow Coma Scale values from its parts'],
+  ['line 3 ("ph high" is not a value of ph)', 'line 3 ("ph high" is not a value of pH)'],
+  ['Left out 1 unknown column: pao2_venous', 'Left out 1 unknown column: pao2_venous'],
+])('words the note "%s" with labels', (warning, shown) => {
+  expect(noteText(warning)).toBe(shown);
 });

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { StayCourse } from '#stay/rules';
 import { useLive } from '../api/hooks';
 import { sentenceCase } from '../format';
+import { noteText } from '../note-text';
 import { href } from '../router';
 import { Badge, Card, Facts, Notice, useTitle } from '../ui/elements';
 import { NotLive } from '../ui/live';
@@ -10,7 +11,6 @@ import { CourseCard } from '../ward/course';
 import { Attention, DataAge, isOpen, isQuiet, Risk, Support, useNow } from '../ward/signs';
 import { Sittings } from '../ward/sittings';
 import { hourText, placeText } from '../ward/wording';
-import { withoutCommands } from '../without-commands';
 
 export function StayPage({ caseId }: { caseId: string }): VNode {
   useTitle('Stay');
@@ -77,7 +77,7 @@ function Stay({ stay }: { stay: StayCourse }): VNode {
         <Card title="Notes on the data">
           <ul>
             {warnings.map((warning) => (
-              <li key={warning}>{withoutCommands(warning)}</li>
+              <li key={warning}>{noteText(warning)}</li>
             ))}
           </ul>
         </Card>

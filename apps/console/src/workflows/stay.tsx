@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { StayResult } from '#stay/rules';
 import { formatCount, formatRisk, sentenceCase } from '../format';
+import { noteText } from '../note-text';
 import { href } from '../router';
 import { Card, Facts, Notice } from '../ui/elements';
 import { shownRisk } from '../ward/signs';
 import { Sittings } from '../ward/sittings';
 import { stayHref } from '../ward/wording';
-import { withoutCommands } from '../without-commands';
 import type { WorkflowViewProps } from './view';
 
 /** One stream of a live stay, with the deliberations that it has set off. */
@@ -30,7 +30,7 @@ export function StayView({ snapshot }: WorkflowViewProps): VNode {
       <Sittings sittings={deliberations} />
       {warnings.map((warning) => (
         <Notice key={warning} tone="warn">
-          {withoutCommands(warning)}
+          {noteText(warning)}
         </Notice>
       ))}
     </Card>

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { findVariable } from '#ehr/catalogue';
 import { plural, sentenceCase } from '../../format';
+import { noteText } from '../../note-text';
 import { Card } from '../../ui/elements';
 import { NotYet } from '../../ui/states';
-import { withoutCommands } from '../../without-commands';
 import { Citations, type CitingProps, CitingText } from './citations';
 import { Remarks } from './panel';
 import { isInsufficient, type ServedState } from './state';
@@ -63,7 +63,7 @@ export function ReportCard({ state, warnings, onCite }: CitingProps & { warnings
           <summary class="warn inked">{plural(warnings.length, 'warning')}</summary>
           <ul>
             {warnings.map((warning) => (
-              <li key={warning}>{withoutCommands(warning)}</li>
+              <li key={warning}>{noteText(warning)}</li>
             ))}
           </ul>
         </details>
