@@ -3,7 +3,7 @@ import { WINDOW_HOURS, type ClinicalCase, type Observation } from '#ehr/pure';
 import { packageFile } from '#platform/package-files';
 import type { StayRow } from '#stay/rules';
 
-export const STAY_PREFIX = 'demoward-';
+const STAY_PREFIX = 'demoward-';
 export const WARDS = ['Demo North', 'Demo South'];
 
 const BEDS_PER_WARD = 6;

@@ -10,7 +10,7 @@ export interface Metric {
 }
 
 /** Every metric that a service can have, apart from Node's own. Nothing is sampled, so no log is needed. */
-export async function allMetrics(): Promise<Metric[]> {
+async function allMetrics(): Promise<Metric[]> {
   const telemetry = new Telemetry(createLogger({ level: 'silent', format: 'json' }));
   const host = { log: () => Promise.reject(new Error('no log')) } as unknown as Host;
   for (const workflow of workflows.all) await workflow.metrics?.(telemetry, host);
