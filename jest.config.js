@@ -25,14 +25,17 @@ const project = (displayName, testMatch, testPathIgnorePatterns = []) => ({
   },
 });
 
+const withRunFolder = (config) => ({ ...config, globalSetup: '<rootDir>/test/support/jest-run-folder.js' });
+
 module.exports = {
+  testSequencer: '<rootDir>/test/support/jest-sequencer.js',
   testTimeout: 120_000,
   // jest would leave a core free, which on two cores is half of them.
   maxWorkers: '100%',
   workerIdleMemoryLimit: '1500MB',
   projects: [
-    project('unit', ['{apps,libs,infra}/**/*.spec.ts'], ['\\.stack\\.spec\\.ts$']),
-    project('e2e', ['test/e2e/**/*.spec.ts']),
+    withRunFolder(project('unit', ['{apps,libs,infra}/**/*.spec.ts'], ['\\.stack\\.spec\\.ts$'])),
+    withRunFolder(project('e2e', ['test/e2e/**/*.spec.ts'])),
     project('console', ['test/console/**/*.spec.ts']),
     project('stack', ['test/stack/**/*.spec.ts', '{apps,libs}/**/*.stack.spec.ts']),
     project('cluster', ['test/cluster/**/*.spec.ts']),

@@ -32,6 +32,11 @@ export interface Workspace {
 /** Keeps a test off the network, and spares it the text encoder's start. */
 export const WITHOUT_ENCODER = { CONSILIUM_KNOWLEDGE_ENCODER: 'none', CONSILIUM_KNOWLEDGE_REPORT_ENCODER: 'none' };
 
+/** Only jest makes a run's folder, so a benchmark starts a command as a user does. */
+export const NODE_FLAGS = process.env.TEST_RUN_FOLDER
+  ? ['--require', join(projectRoot, 'dist/test/support/code-cache.js')]
+  : [];
+
 export async function finished(child: ChildProcessWithoutNullStreams): Promise<Finished> {
   let [stdout, stderr] = ['', ''];
   child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
@@ -53,7 +58,7 @@ export async function workspace(baseEnv: NodeJS.ProcessEnv = {}): Promise<Worksp
   if (!baseEnv.CONSILIUM_DATABASE_URL) await prepareDataFolder(dataDir);
   const env = { ...cleanEnvironment(), CONSILIUM_DATA_DIR: dataDir, ...baseEnv };
   const start: Workspace['spawn'] = (args, options) =>
-    spawn(process.execPath, [join(projectRoot, 'bin/consilium.js'), ...args], {
+    spawn(process.execPath, [...NODE_FLAGS, join(projectRoot, 'bin/consilium.js'), ...args], {
       cwd: dir,
       env: { ...env, ...options?.env },
     });

@@ -14,7 +14,7 @@ function removeAtEnd(folder: string): void {
 }
 
 export function scratchFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'consilium-test-'));
+  const folder = mkdtempSync(join(process.env.TEST_RUN_FOLDER ?? tmpdir(), 'consilium-test-'));
   removeAtEnd(folder);
   return folder;
 }

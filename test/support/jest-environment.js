@@ -1,5 +1,6 @@
 const { rmSync } = require('node:fs');
 const { TestEnvironment } = require('jest-environment-node');
+require('./jest-sandbox');
 
 module.exports = class extends TestEnvironment {
   scratchFolders = [];

@@ -30,6 +30,8 @@ const SETTINGS = [
   // A recycled segment would keep erased rows on disk.
   'wal_recycle=off',
   'wal_init_zero=off',
+  // Every start fills them with zeros, and the operating system caches the files anyway.
+  'shared_buffers=32MB',
 ];
 
 /**
@@ -38,9 +40,13 @@ const SETTINGS = [
  */
 const OPTIMISE_AFTER_BYTES = 500_000_000;
 
+export function delayWasmOptimising(): void {
+  setFlagsFromString(`--wasm-tiering-budget=${OPTIMISE_AFTER_BYTES}`);
+}
+
 /** Opens PGlite so that a commit reaches the disk: left alone, it never calls fsync. The caller holds the folder's lock. */
 export async function openEngine(dataDir: string): Promise<Engine> {
-  setFlagsFromString(`--wasm-tiering-budget=${OPTIMISE_AFTER_BYTES}`);
+  delayWasmOptimising();
   const { PGlite } = await import('@electric-sql/pglite');
   const { NodeFS } = await import('@electric-sql/pglite/nodefs');
 

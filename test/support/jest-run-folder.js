@@ -1,0 +1,21 @@
+// Makes the folder that holds a run's scratch folders and its commands' code cache, until jest exits.
+const { existsSync, mkdtempSync, rmSync, statfsSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+
+/** Each data folder is a thousand files, and a disk is slow to sync and to remove them. */
+const MEMORY = '/dev/shm';
+/** A container's is often far smaller. */
+const BYTES_NEEDED = 2e9;
+
+function hasRoomInMemory() {
+  if (!existsSync(MEMORY)) return false;
+  const { bavail, bsize } = statfsSync(MEMORY);
+  return bavail * bsize > BYTES_NEEDED;
+}
+
+module.exports = () => {
+  const folder = mkdtempSync(join(hasRoomInMemory() ? MEMORY : tmpdir(), 'consilium-run-'));
+  process.env.TEST_RUN_FOLDER = folder;
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+};
