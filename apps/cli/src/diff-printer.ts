@@ -1,6 +1,6 @@
 import type { Difference } from '#engine';
 import type { Diff, Result } from '#platform';
-import { oneLine, print, table } from './output';
+import { oneLine, print, shortened, table } from './output';
 
 const MAX_CELL_LENGTH = 70;
 const MAX_ROWS = 25;
@@ -57,5 +57,5 @@ function cell(value: unknown): string {
   if (value === undefined) return '-';
   if (typeof value === 'number') return String(Number(value.toPrecision(6)));
   const text = typeof value === 'string' ? value : JSON.stringify(value).replaceAll('"', '');
-  return text.length > MAX_CELL_LENGTH ? `${text.slice(0, MAX_CELL_LENGTH - 1)}…` : text;
+  return shortened(text, MAX_CELL_LENGTH);
 }

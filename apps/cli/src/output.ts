@@ -42,6 +42,11 @@ export function oneLine(cell: string | number | boolean | null | undefined): str
   return printable(String(cell ?? '')).replace(/\s+/g, ' ');
 }
 
+/** The cut is marked, or a lactate of 12 could be read as 1. */
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
 /** Aligned columns. The first row is the heading. */
 export function table(rows: readonly (readonly (string | number | boolean | null | undefined)[])[]): string {
   const cells = rows.map((row) =>

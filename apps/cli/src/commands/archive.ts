@@ -33,7 +33,7 @@ Example:
 
 const REASONS: Record<keyof ArchiveReport['kept'], string> = {
   held: 'under a legal hold',
-  open: 'part of a stay that is still open',
+  open: 'of stays that are still open',
   unfinished: 'running, waiting or failed',
   needed: 'needed by an unfinished fork',
   unsent: 'with messages that no service has published yet',

@@ -8,6 +8,7 @@ import {
   positiveInteger,
   print,
   printJson,
+  shortened,
   table,
   warn,
   withPlatform,
@@ -24,6 +25,7 @@ interface ListFlags extends Omit<SettingsFlags, 'workflow'>, ListQuery {
 }
 
 const DEFAULT_LIMIT = 50;
+const HEADLINE_LENGTH = 60;
 const CSV_FIELDS = [
   'deliberationId',
   'caseId',
@@ -136,7 +138,7 @@ function cellsOf(row: ListRow): (string | undefined)[] {
     row.workflow,
     row.status,
     percent(row.risk),
-    row.headline?.slice(0, 40),
+    shortened(row.headline ?? '', HEADLINE_LENGTH),
     opened,
     notes.filter(Boolean).join(', '),
   ];

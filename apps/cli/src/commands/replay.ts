@@ -17,6 +17,7 @@ import {
   print,
   printJson,
   reportText,
+  shortened,
   table,
   withPlatform,
 } from '../common';
@@ -70,7 +71,7 @@ async function replay(reference: string, flags: ReplayFlags): Promise<void> {
 function about({ type, data }: RecordedEvent): string {
   if (data === null) return '(erased)';
   const text = type === EFFECT_RECORDED ? aboutEffect(data as EffectRecord) : aboutFields(data as object);
-  return text.length > SUMMARY_LENGTH ? `${text.slice(0, SUMMARY_LENGTH - 1)}…` : text;
+  return shortened(text, SUMMARY_LENGTH);
 }
 
 function aboutEffect({ step, attempt, request, error, rejected, reused }: EffectRecord): string {
