@@ -1,3 +1,4 @@
+const { availableParallelism } = require('node:os');
 const { imports } = require('./package.json');
 const swcOptions = require('./scripts/swc-options');
 
@@ -30,8 +31,8 @@ const withRunFolder = (config) => ({ ...config, globalSetup: '<rootDir>/test/sup
 module.exports = {
   testSequencer: '<rootDir>/test/support/jest-sequencer.js',
   testTimeout: 120_000,
-  // jest would leave a core free, which on two cores is half of them.
-  maxWorkers: '100%',
+  // One more than there are cores, since some tests wait for a timer.
+  maxWorkers: availableParallelism() + 1,
   workerIdleMemoryLimit: '1500MB',
   projects: [
     withRunFolder(project('unit', ['{apps,libs,infra}/**/*.spec.ts'], ['\\.stack\\.spec\\.ts$'])),

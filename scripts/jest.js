@@ -1,7 +1,16 @@
-// Runs jest with the flag that PGlite's dynamic imports need, on any shell.
+// Runs jest with Node's flags, on any shell.
 const { spawnSync } = require('node:child_process');
 
-const flags = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
+const flags = [
+  // For PGlite's dynamic imports.
+  '--experimental-vm-modules',
+  '--disable-warning=ExperimentalWarning',
+  // Optimised code lasts for one test file only, so V8 waits nine times as long before it makes any.
+  '--interrupt-budget=600000',
+  // Fewer garbage collections.
+  '--min-semi-space-size=16',
+  '--max-semi-space-size=64',
+];
 const { status } = spawnSync(process.execPath, [...flags, require.resolve('jest/bin/jest'), ...process.argv.slice(2)], {
   stdio: 'inherit',
 });

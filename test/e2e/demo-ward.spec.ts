@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { NODE_FLAGS } from '#test/cli';
 import { call, until } from '#test/gateway';
 import { projectRoot } from '#test/project-root';
 import { inFolder } from '#test/read-input';
@@ -9,7 +10,10 @@ import { inFolder } from '#test/read-input';
 it("serves a moving ward, whatever the user's settings say, and leaves nothing behind", async () => {
   await inFolder({ 'consilium.yaml': 'not: [a setting' }, async (folder) => {
     const env = { ...process.env, TMPDIR: folder, CONSILIUM_DATA_DIR: join(folder, 'own'), CONSILIUM_MAX_OPEN: 'no' };
-    const child = spawn(process.execPath, [join(projectRoot, 'dist/infra/ward/run.js')], { cwd: folder, env });
+    const child = spawn(process.execPath, [...NODE_FLAGS, join(projectRoot, 'dist/infra/ward/run.js')], {
+      cwd: folder,
+      env,
+    });
     const exit = once(child, 'exit');
     let printed = '';
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (printed += text));

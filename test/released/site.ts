@@ -1,7 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { finished, type Finished } from '#test/cli';
+import { finished, NODE_FLAGS, type Finished } from '#test/cli';
 import { cleanEnvironment, scratchFolder } from '#test/data-folder';
 import { Service } from './service';
 
@@ -39,7 +39,7 @@ export class Site {
   }
 
   private spawn(args: readonly string[], env: NodeJS.ProcessEnv = {}): ChildProcessWithoutNullStreams {
-    return spawn(process.execPath, [join(this.buildFolder, 'bin/consilium.js'), ...args], {
+    return spawn(process.execPath, [...NODE_FLAGS, join(this.buildFolder, 'bin/consilium.js'), ...args], {
       cwd: this.dir,
       env: { ...cleanEnvironment(), ...this.env, ...env },
     });

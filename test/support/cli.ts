@@ -32,9 +32,12 @@ export interface Workspace {
 /** Keeps a test off the network, and spares it the text encoder's start. */
 export const WITHOUT_ENCODER = { CONSILIUM_KNOWLEDGE_ENCODER: 'none', CONSILIUM_KNOWLEDGE_REPORT_ENCODER: 'none' };
 
-/** Only jest makes a run's folder, so a benchmark starts a command as a user does. */
+/**
+ * A test's command ends too soon to win back what V8 spends on optimising it, so V8 waits nine times as long. Only jest
+ * makes a run's folder, so a benchmark starts a command as a user does.
+ */
 export const NODE_FLAGS = process.env.TEST_RUN_FOLDER
-  ? ['--require', join(projectRoot, 'dist/test/support/code-cache.js')]
+  ? ['--interrupt-budget=600000', '--require', join(projectRoot, 'dist/test/support/code-cache.js')]
   : [];
 
 export async function finished(child: ChildProcessWithoutNullStreams): Promise<Finished> {

@@ -14,7 +14,7 @@ function removeAtEnd(folder: string): void {
 }
 
 export function scratchFolder(): string {
-  const folder = mkdtempSync(join(process.env.TEST_RUN_FOLDER ?? tmpdir(), 'consilium-test-'));
+  const folder = mkdtempSync(join(tmpdir(), 'consilium-test-'));
   removeAtEnd(folder);
   return folder;
 }
@@ -24,8 +24,8 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('CONSILIUM_')));
 }
 
-/** Fills a data folder with an empty log. Creating one takes seconds, so it is made once and copied. */
-export async function prepareDataFolder(dataDir: string): Promise<void> {
+/** The folder of an empty log. Creating one takes seconds, so it is made once and copied. */
+export async function emptyLog(): Promise<string> {
   const migrations = join(projectRoot, 'libs/event-log/src/migrations');
   const files = readdirSync(migrations, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
   const schema = files.sort().map((file) => readFileSync(join(migrations, file), 'utf8'));
@@ -40,5 +40,9 @@ export async function prepareDataFolder(dataDir: string): Promise<void> {
     if (!existsSync(template)) renameSync(join(draft, 'log'), template);
     rmSync(draft, { recursive: true });
   }
-  cpSync(template, join(dataDir, 'log'), { recursive: true });
+  return template;
+}
+
+export async function prepareDataFolder(dataDir: string): Promise<void> {
+  cpSync(await emptyLog(), join(dataDir, 'log'), { recursive: true });
 }

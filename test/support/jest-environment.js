@@ -1,6 +1,6 @@
 const { rmSync } = require('node:fs');
 const { TestEnvironment } = require('jest-environment-node');
-require('./jest-sandbox');
+const { releaseSandbox } = require('./jest-sandbox');
 
 module.exports = class extends TestEnvironment {
   scratchFolders = [];
@@ -16,5 +16,6 @@ module.exports = class extends TestEnvironment {
   async teardown() {
     for (const folder of this.scratchFolders) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     await super.teardown();
+    releaseSandbox();
   }
 };

@@ -1,7 +1,8 @@
-// Makes the folder that holds a run's scratch folders and its commands' code cache, until jest exits.
+// Makes the folder that holds a run's temporary files and its commands' code cache, until jest exits.
 const { existsSync, mkdtempSync, rmSync, statfsSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
+const { emptyLog } = require('../../dist/test/support/data-folder');
 
 /** Each data folder is a thousand files, and a disk is slow to sync and to remove them. */
 const MEMORY = '/dev/shm';
@@ -14,8 +15,10 @@ function hasRoomInMemory() {
   return bavail * bsize > BYTES_NEEDED;
 }
 
-module.exports = () => {
+module.exports = async () => {
   const folder = mkdtempSync(join(hasRoomInMemory() ? MEMORY : tmpdir(), 'consilium-run-'));
-  process.env.TEST_RUN_FOLDER = folder;
+  process.env.TEST_RUN_FOLDER = process.env.TMPDIR = folder;
   process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  // Otherwise every worker would begin by making it.
+  await emptyLog();
 };

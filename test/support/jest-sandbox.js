@@ -1,4 +1,5 @@
 // Makes jest's sandboxes cheaper. Each test file still has its own globals, and its own instance of every module.
+const { AsyncLocalStorage } = require('node:async_hooks');
 const { types } = require('node:util');
 const vm = require('node:vm');
 
@@ -19,4 +20,18 @@ vm.compileFunction = (source, parameters, options) => {
     scripts.set(filename, { source, script });
   }
   return scripts.get(filename).script.runInContext(parsingContext);
+};
+
+// Each test file gets an AsyncLocalStorage from jest. Until it is disabled, Node keeps that file's sandbox in memory,
+// and does some work for it at every promise of every later file.
+const storages = new Set();
+const { run } = AsyncLocalStorage.prototype;
+AsyncLocalStorage.prototype.run = function (...args) {
+  storages.add(this);
+  return run.apply(this, args);
+};
+
+exports.releaseSandbox = () => {
+  storages.forEach((storage) => storage.disable());
+  storages.clear();
 };
