@@ -47,7 +47,7 @@ export async function sabotage(
   await deployment.sql(`UPDATE events SET type = 'x' WHERE stream_id = $1 AND type = 'prediction.fused'`, [
     idOf(unfused),
   ]);
-  await deployment.sql('UPDATE payloads SET salt = gen_random_uuid() WHERE stream_id = $1', [idOf(altered)]);
+  await deployment.sql(`UPDATE payloads SET body = '{}' WHERE stream_id = $1 AND sequence > 1`, [idOf(altered)]);
 
   const bystander = await deployment.launch(['board']).listening();
   bystander.signal('SIGKILL');

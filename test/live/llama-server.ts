@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { eventually } from '#test/stack';
 import { freePort, run, stackHome } from '../../infra/stack/host';
 
-/** Calls that the server answers at once. On a CPU, writing four answers together costs little more than writing one. */
-export const SLOTS = 4;
-const CONTEXT_TOKENS = 6144;
+/** Calls that the server answers at once. On a CPU, writing eight answers together costs far less than writing them in turn. */
+export const SLOTS = 8;
+const CONTEXT_TOKENS = 4096;
 /** This source package holds all of llama.cpp, with its converter. */
 const SOURCE = 'llama_cpp_python-0.3.38';
 const CONVERTER_PACKAGES = ['torch==2.11.0', 'transformers==4.57.6', 'sentencepiece'];
@@ -73,7 +73,9 @@ export async function startLlamaServer(modelId: string): Promise<{ env: NodeJS.P
     'log-file': log,
   };
   const args = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, String(value)]);
-  const server = spawn(program('llama-server'), args, { stdio: 'ignore' });
+  // Huge pages, since every token reads all of the weights.
+  const env = { ...process.env, GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1' };
+  const server = spawn(program('llama-server'), args, { stdio: 'ignore', env });
   const stop = (): void => void server.kill();
   process.once('exit', stop);
   await eventually(

@@ -2,11 +2,15 @@ import { Packing } from '#event-log';
 
 type Query = (sql: string) => Promise<any[]>;
 
-/** The text of every row of `payloads`, whether an event still points at it or not. */
+/** The text of every payload in the table, whether an event still points at it or not. */
 export async function storedPayloads(query: Query): Promise<{ id: string; sequence: number; text: string }[]> {
   const packing = await Packing.load(query);
-  const rows = await query('SELECT stream_id AS id, sequence, body, packed FROM payloads ORDER BY id, sequence');
-  return rows.map(({ id, sequence, ...stored }) => ({ id, sequence, text: packing.unpack(stored)! }));
+  const rows = await query('SELECT stream_id AS id, sequence, salt, body, packed FROM payloads ORDER BY id, sequence');
+  return rows.flatMap(({ id, sequence, ...stored }) =>
+    packing
+      .unpack(stored)
+      .map(({ payload }, index, all) => ({ id, sequence: sequence - all.length + 1 + index, text: payload! })),
+  );
 }
 
 export async function payloadsHolding(query: Query, wanted: string): Promise<string[]> {

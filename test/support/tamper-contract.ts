@@ -17,7 +17,16 @@ export function tamperContract(environment: () => Promise<NodeJS.ProcessEnv>): v
     const verify = (options = {}) => harness.platform.audit.verify({ ids: [id], ...options });
     const problem = async () => (await verify()).problems[0];
 
+    /** A row for each event, as format 1 has it, so that one payload can be changed alone. */
+    async function unpack() {
+      const links = await log.reader.read(id);
+      await sql('DELETE FROM payloads WHERE stream_id = $1');
+      for (const { sequence, salt, payload } of links)
+        await sql('INSERT INTO payloads VALUES ($1, $2, $3, $4)', sequence, salt, payload);
+    }
+
     async function rewriteChain(edit: (payload: string) => string) {
+      await unpack();
       const links = (await log.reader.read(id)).map((link) => ({ ...link, payload: edit(link.payload ?? '') }));
       const forged: Link[] = extendChain(id, EMPTY_HEAD, links);
       for (const { sequence, digest, hash, salt, payload } of forged) {
@@ -69,6 +78,7 @@ export function tamperContract(environment: () => Promise<NodeJS.ProcessEnv>): v
     });
 
     it('names an edited payload, and refuses to sign it', async () => {
+      await unpack();
       await sql(`UPDATE payloads SET body = '{"vote":9,"voter":1}' WHERE stream_id = $1 AND sequence = 3`);
       expect(await problem()).toEqual({
         deliberationId: id,
@@ -79,12 +89,13 @@ export function tamperContract(environment: () => Promise<NodeJS.ProcessEnv>): v
     });
 
     it('names a payload whose compressed bytes are damaged', async () => {
+      await unpack();
       await sql(`UPDATE payloads SET body = NULL, packed = '\\xffff' WHERE stream_id = $1 AND sequence = 3`);
       expect(await problem()).toMatchObject({ sequence: 3, difference: expect.stringContaining('does not match') });
     });
 
     it('names a payload that was removed without an erasure', async () => {
-      await sql('DELETE FROM payloads WHERE stream_id = $1 AND sequence = 2');
+      await sql('DELETE FROM payloads WHERE stream_id = $1 AND sequence = 3');
       expect(await problem()).toMatchObject({
         sequence: 2,
         difference: expect.stringContaining('no erasure is recorded'),

@@ -4,7 +4,7 @@ import type { Host } from '#platform';
 import { publishCurrent, type CurrentTopicNeeds } from '#platform/bus/current-topic';
 import { kafka, usesKafka, withKafka } from '#platform/bus/kafka';
 import { eventTopicsOf } from '#platform/bus/layout';
-import { tracing } from '#platform/monitoring/tracing';
+import { isTraced, tracing } from '#platform/monitoring/tracing';
 
 /** The way from the outbox to the stages. */
 export interface Transport {
@@ -32,7 +32,7 @@ export async function openTransport(host: Host & CurrentTopicNeeds, logger: BusL
   const traces = await host.use(tracing);
   const messagesOf = (row: OutboxMessage): BusMessage[] => {
     const messages = route(row, ownTopics);
-    const traceparent = traces?.traceparent(row.streamId);
+    const traceparent = isTraced(host.workflows, row.workflow) && traces?.traceparent(row.streamId);
     return traceparent ? messages.map((it) => ({ ...it, headers: { ...it.headers, traceparent } })) : messages;
   };
   const toStages = (rows: readonly OutboxMessage[]): Promise<void> => bus.publish(rows.flatMap(messagesOf));
@@ -55,11 +55,12 @@ export async function openTransport(host: Host & CurrentTopicNeeds, logger: BusL
       const notices = new OutboxRelay({ outbox, publish, recovers: false, logger });
       // Services that share the database may have the Kafka that this command was not told of.
       const leavesNotices = !remote && !isService && !isEmbedded;
-      const unsubscribe = outbox.subscribe((rows) => {
+      const relay = (rows: readonly OutboxMessage[]): void => {
         if (mirror) void toStages(eventsIn(rows));
         events.add(eventsIn(rows));
         if (!leavesNotices) notices.add(rows.filter(isNotice));
-      });
+      };
+      const unsubscribe = outbox.subscribe(relay, { hasReaders: remote !== undefined });
       return {
         get problem() {
           return events.problem ?? notices.problem;

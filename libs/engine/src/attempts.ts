@@ -39,8 +39,13 @@ export class Attempt {
     return this.built.request;
   }
 
+  /** Undefined for a pure step. */
+  get kind(): string | undefined {
+    return (this.step as EffectStep).kind ?? this.request?.kind;
+  }
+
   get awaitsPerson(): boolean {
-    return this.request?.kind === PERSON;
+    return this.kind === PERSON;
   }
 
   private build(): EffectRequest | undefined {

@@ -4,34 +4,45 @@ const DIGIT_NINE = 0x39;
 
 /** JSON in the one form that RFC 8785 allows. Undefined members are left out; NaN and infinities are refused. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(isInOrder(value) ? value : withSortedKeys(value)) ?? 'null';
+  return JSON.stringify(inOrder(value)) ?? 'null';
 }
 
-/** True of what was read from the log, which then needs no copy. */
-function isInOrder(value: unknown): boolean {
-  if (typeof value === 'number') return Number.isFinite(value);
-  if (typeof value !== 'object' || value === null) return true;
-  if (Array.isArray(value)) return value.every(isInOrder);
-  let previous = '';
-  for (const name in value) {
-    if (name < previous || !isInOrder((value as Record<string, unknown>)[name])) return false;
-    previous = name;
-  }
-  return !('toJSON' in value);
-}
-
-/** A sorted copy, so that the runtime's own, far quicker, serialiser can do the writing. */
-function withSortedKeys(value: unknown): unknown {
+/** With sorted names, so that the runtime's own, far quicker, serialiser can write it. What is in order is not copied. */
+function inOrder(value: unknown): unknown {
   if (typeof value === 'number' && !Number.isFinite(value)) throw new TypeError(`${value} has no JSON form`);
   if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(withSortedKeys);
+  return Array.isArray(value) ? listInOrder(value) : recordInOrder(value as Record<string, unknown>);
+}
 
-  const record = value as Record<string, unknown>;
+function listInOrder(list: readonly unknown[]): readonly unknown[] {
+  let copy: unknown[] | undefined;
+  for (let index = 0; index < list.length; index++) {
+    const item = inOrder(list[index]);
+    if (item !== list[index]) (copy ??= [...list])[index] = item;
+  }
+  return copy ?? list;
+}
+
+function recordInOrder(record: Record<string, unknown>): object {
+  let previous = '';
+  for (const name in record) {
+    if (name < previous) return sortedCopy(record);
+    previous = name;
+  }
+  let copy: Record<string, unknown> | undefined;
+  for (const name in record) {
+    const member = inOrder(record[name]);
+    if (member !== record[name]) (copy ??= { ...record })[name] = member;
+  }
+  return copy ?? ('toJSON' in record ? { ...record } : record);
+}
+
+function sortedCopy(record: Record<string, unknown>): object {
   const names = sortNames(Object.keys(record));
   const copy: Record<string, unknown> = Object.hasOwn(record, '__proto__') ? Object.create(null) : {};
   let hasIndex = false;
   for (const name of names) {
-    copy[name] = withSortedKeys(record[name]);
+    copy[name] = inOrder(record[name]);
     hasIndex ||= name.charCodeAt(0) <= DIGIT_NINE;
   }
   // An object lists names such as "10" first and by value, in whatever order they were added.

@@ -52,7 +52,7 @@ export async function drive(start: Deliberation, options: DriveOptions): Promise
     finished.splice(0, recorded);
 
     for (const attempt of current.failure || draining?.aborted ? [] : dueAttempts(current)) {
-      if (!isOursToStart(attempt) || !attempt.request || attempt.awaitsPerson) continue;
+      if (!isOursToStart(attempt) || !attempt.kind || attempt.awaitsPerson) continue;
       started.add(attempt.key);
       const flight = outcomes(current, attempt).then((outcome) => {
         inFlight.delete(flight);
@@ -87,7 +87,7 @@ function readyChange(
     if (stillDue?.key === attempt.key) add(stillDue, outcome);
   }
   while (!change.after.failure && change.events.length < MAX_EVENTS_PER_APPEND) {
-    const pure = dueAttempts(change.after).find((attempt) => isOursToStart(attempt) && !attempt.request);
+    const pure = dueAttempts(change.after).find((attempt) => isOursToStart(attempt) && !attempt.kind);
     if (!pure) break;
     add(pure, {});
   }

@@ -69,6 +69,8 @@ export interface EffectStep<
 > extends StepIdentity {
   /** May be a getter: the engine reads it only when it performs or checks the step. */
   readonly request: Request;
+  /** The request's kind, where the request is costly to build. The engine asks for it after every event. */
+  readonly kind?: Request['kind'];
   decide(result: Result, context: StepContext): readonly Event[] | Rejection;
   /** How many results may be refused before the step fails. Default 1. */
   readonly maxAttempts?: number;

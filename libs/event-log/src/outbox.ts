@@ -63,6 +63,7 @@ export const OUTBOX_COLUMNS = 'id text, stream_id uuid, sequence integer, topic 
  */
 export class Outbox {
   private listener?: OutboxListener;
+  private hasReaders = true;
 
   constructor(
     private readonly dataSource: DataSource,
@@ -74,12 +75,18 @@ export class Outbox {
     return this.listener !== undefined;
   }
 
-  /** Returns the function that ends the subscription. */
-  subscribe(listener: OutboxListener): () => void {
+  /** Returns the function that ends the subscription. Without `hasReaders`, only stages hear of what is published. */
+  subscribe(listener: OutboxListener, { hasReaders = true } = {}): () => void {
     this.listener = listener;
+    this.hasReaders = hasReaders;
     return () => {
       if (this.listener === listener) this.listener = undefined;
     };
+  }
+
+  /** Without the events that wake no stage, where nobody else would read them. */
+  worthSending(messages: readonly OutboxMessage[]): readonly OutboxMessage[] {
+    return this.listener && !this.hasReaders ? messages.filter(({ due }) => due.length > 0) : messages;
   }
 
   announce(committed: readonly OutboxMessage[]): void {
@@ -99,7 +106,7 @@ export class Outbox {
   /** Takes rows that no relay has, or that one took over `olderThanMs` ago. Others then leave them alone for as long. */
   async takeOverdue(olderThanMs = 5000, limit = 200): Promise<OutboxMessage[]> {
     const rows = await this.dataSource.query<
-      (Omit<OutboxMessage, 'time' | 'payload'> & StoredPayload & { time: Date })[]
+      (Omit<OutboxMessage, 'time' | 'payload'> & StoredPayload & { time: Date; following: number })[]
     >(
       `WITH taken AS (
          UPDATE outbox SET taken_at = now() WHERE id IN (
@@ -107,17 +114,18 @@ export class Outbox {
            ORDER BY created_at, sequence LIMIT $2 FOR UPDATE SKIP LOCKED)
          RETURNING *)
        SELECT t.id, t.topic, t.stream_id AS "streamId", s.workflow, t.sequence, t.due,
-              coalesce(e.time, t.created_at) AS time, p.body, p.packed
+              coalesce(e.time, t.created_at) AS time, p.salt, p.body, p.packed, p.sequence - t.sequence AS following
        FROM taken t JOIN streams s ON s.id = t.stream_id
        LEFT JOIN events e ON (e.stream_id, e.sequence, e.type) = (t.stream_id, t.sequence, t.topic)
-       LEFT JOIN payloads p ON (p.stream_id, p.sequence) = (e.stream_id, e.sequence)
+       LEFT JOIN LATERAL (
+         SELECT * FROM payloads WHERE stream_id = e.stream_id AND sequence >= e.sequence ORDER BY sequence LIMIT 1) p ON true
        ORDER BY t.created_at, t.sequence`,
       [olderThanMs, limit],
     );
-    return rows.map(({ body, packed, time, ...row }) => ({
+    return rows.map(({ salt, body, packed, following, time, ...row }) => ({
       ...row,
       time: time.toISOString(),
-      payload: this.packing.unpack({ body, packed }),
+      payload: this.packing.unpack({ salt, body, packed }).at(-1 - following)?.payload ?? null,
     }));
   }
 

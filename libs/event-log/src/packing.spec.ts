@@ -1,13 +1,16 @@
 import fc from 'fast-check';
 import { Packing } from './packing';
 
-it('gives back the very text that was packed', async () => {
+it('gives back the very salts and texts that were packed', async () => {
   const packing = await Packing.load(async () => [{ body: '{"hour":1,"value":2,"variable":"lactate"}' }]);
+  const payload = fc
+    .tuple(fc.jsonValue({ stringUnit: 'binary' }), fc.nat(100))
+    .map(([value, copies]) => JSON.stringify(Array(copies).fill(value)));
   fc.assert(
-    fc.property(fc.jsonValue(), fc.nat(600), (value, copies) => {
-      const text = JSON.stringify(Array(copies).fill(value));
-      const packed = packing.pack(text) ?? null;
-      expect(packing.unpack({ body: packed ? null : text, packed })).toBe(text);
+    fc.property(fc.array(fc.record({ salt: fc.uuid(), payload }), { minLength: 1, maxLength: 4 }), (events) => {
+      const packed = packing.pack(events) ?? null;
+      const plain = { salt: events[0]!.salt, body: events[0]!.payload };
+      expect(packing.unpack(packed ? { salt: null, body: null, packed } : { ...plain, packed })).toEqual(events);
     }),
   );
 });

@@ -1,17 +1,27 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import type { Link } from './chain';
 
-/** Shorter payloads gain too little to pay for the compressor's start. */
+/** Less text gains too little to pay for the compressor's start. */
 const PACKED_FROM_LENGTH = 512;
+const SALT_LENGTH = 36;
 
-/** A row of `payloads`. Format 1 wrote only `body`, and an erased event has neither. */
+/** What erasure takes of an event. */
+export type Content = Pick<Link, 'salt' | 'payload'>;
+
+/**
+ * A row of `payloads`. With `body`, it is of one event, as in format 1. With `packed`, it is of all the events of one
+ * append, and has the sequence of the last.
+ */
 export interface StoredPayload {
+  readonly salt: string | null;
   readonly body: string | null;
   readonly packed: Uint8Array | null;
 }
 
 /**
- * Compresses payloads below the hash: digests are of the text. Deflate starts from a dictionary of what payloads
- * share, which is in the database, so a backup needs nothing else. It was made from synthetic cases.
+ * Compresses payloads below the hash: digests are of the text. The events of one append are deflated together, since
+ * they repeat one another. Deflate starts from a dictionary of what payloads share, which is in the database, so a
+ * backup needs nothing else. It was made from synthetic cases.
  */
 export class Packing {
   private constructor(private readonly dictionary: Buffer) {}
@@ -21,17 +31,21 @@ export class Packing {
     return new Packing(Buffer.from(row?.body ?? ''));
   }
 
-  pack(payload: string): Buffer | undefined {
-    return payload.length < PACKED_FROM_LENGTH ? undefined : deflateRawSync(payload, { dictionary: this.dictionary });
+  /** Undefined for a lone, short payload. Each event is a line, since canonical JSON holds no line break. */
+  pack(events: readonly Content[]): Buffer | undefined {
+    const text = events.map(({ salt, payload }) => `${salt}${payload}`).join('\n');
+    if (events.length === 1 && text.length < PACKED_FROM_LENGTH) return undefined;
+    return deflateRawSync(text, { dictionary: this.dictionary });
   }
 
-  /** Damaged bytes give an empty text, which verifying then reports as a payload that does not match its digest. */
-  unpack({ body, packed }: StoredPayload): string | null {
-    if (body !== null || packed === null) return body;
+  /** The row's events, in order. Damaged bytes give one with no text, which verifying then reports. */
+  unpack({ salt, body, packed }: StoredPayload): Content[] {
+    if (body !== null || packed === null) return [{ salt, payload: body }];
     try {
-      return inflateRawSync(packed, { dictionary: this.dictionary }).toString();
+      const lines = inflateRawSync(packed, { dictionary: this.dictionary }).toString().split('\n');
+      return lines.map((line) => ({ salt: line.slice(0, SALT_LENGTH), payload: line.slice(SALT_LENGTH) }));
     } catch {
-      return '';
+      return [{ salt: '', payload: '' }];
     }
   }
 }

@@ -2,14 +2,14 @@ import type { DataSource } from 'typeorm';
 import type { SerializedEvent } from '#engine';
 import { Batcher } from './batcher';
 import type { Link } from './chain';
-import type { Packing, StoredPayload } from './packing';
+import type { Content, Packing, StoredPayload } from './packing';
 
 interface Tail {
   readonly streamId: string;
   readonly after: number;
 }
 
-interface LinkRow extends Omit<Link, 'time' | 'payload'>, StoredPayload {
+interface LinkRow extends Omit<Link, 'time' | keyof Content>, StoredPayload {
   readonly place: number;
   readonly time: number;
 }
@@ -62,14 +62,23 @@ export class StreamReader {
       tails.map(({ streamId }) => streamId),
       tails.map(({ after }) => after),
     ]);
-    const streams = tails.map((): Link[] => []);
-    for (const { place, time, body, packed, ...link } of rows)
-      streams[place - 1]?.push({
-        ...link,
-        time: new Date(time).toISOString(),
-        payload: this.packing.unpack({ body, packed }),
+    const streams = tails.map((): LinkRow[] => []);
+    for (const row of rows) streams[row.place - 1]?.push(row);
+    return streams.map((own) => this.linksOf(own));
+  }
+
+  private linksOf(rows: LinkRow[]): Link[] {
+    const contents = new Map<number, Content>();
+    for (const row of rows.sort((a, b) => b.sequence - a.sequence)) {
+      if (row.body === null && row.packed === null) continue;
+      this.packing.unpack(row).forEach((content, index, all) => {
+        contents.set(row.sequence - all.length + 1 + index, content);
       });
-    return streams.map((links) => links.sort((a, b) => a.sequence - b.sequence));
+    }
+    return rows.reverse().map(({ sequence, type, time, key, digest, hash }) => {
+      const { salt = null, payload = null } = contents.get(sequence) ?? {};
+      return { sequence, type, time: new Date(time).toISOString(), key, digest, hash, salt, payload };
+    });
   }
 }
 

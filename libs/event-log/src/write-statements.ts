@@ -4,18 +4,19 @@ import { GATE } from './erasure-gate';
 import { OUTBOX_COLUMNS } from './outbox';
 import { PROJECTION_COLUMNS, SET_PROJECTION } from './projection';
 
-// Payloads travel as one run of bytes, so that none is escaped a second time.
+// Payloads travel as one run of bytes, so that none is escaped a second time. An append's last event says where they are.
 const WRITE_EVENTS = `
   event AS (
     SELECT e.*, substring($3::bytea FROM start + 1 FOR bytes) AS content FROM json_to_recordset($2::text::json) AS e(
       stream_id uuid, sequence integer, type text, time timestamptz, key text, digest text, hash text, salt uuid,
-      start integer, bytes integer, is_packed boolean)
+      start integer, bytes integer)
     WHERE e.stream_id IN (SELECT id FROM accepted)),
   headers AS (
     INSERT INTO events SELECT stream_id, sequence, type, time, key, decode(digest, 'hex'), decode(hash, 'hex') FROM event),
   bodies AS (
     INSERT INTO payloads SELECT stream_id, sequence, salt,
-      CASE WHEN NOT is_packed THEN convert_from(content, 'UTF8') END, CASE WHEN is_packed THEN content END FROM event),
+      CASE WHEN salt IS NOT NULL THEN convert_from(content, 'UTF8') END, CASE WHEN salt IS NULL THEN content END
+    FROM event WHERE start IS NOT NULL),
   messages AS (
     INSERT INTO outbox (id, stream_id, sequence, topic, due, taken_at)
     SELECT m.*, CASE WHEN $5 THEN now() END FROM json_to_recordset($4::text::json) AS m(${OUTBOX_COLUMNS})

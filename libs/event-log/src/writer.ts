@@ -98,7 +98,7 @@ export class StreamWriter {
 
   /** A stream that exists already counts as the latest input of its case again. */
   async open(stream: NewStream): Promise<OpenOutcome> {
-    const placed = { ...chained(stream, EMPTY_HEAD), ...(stream.candidacy && (await this.series.place(stream))) };
+    const placed = { ...this.chained(stream, EMPTY_HEAD), ...(stream.candidacy && (await this.series.place(stream))) };
     const id = await this.openings.add(placed);
     if (id === undefined) return { outcome: 'erased' };
     const twins = placed.mayHaveTwin && (await this.series.twinsOf(stream));
@@ -112,16 +112,21 @@ export class StreamWriter {
 
   /** The new head, or undefined when the stream no longer ends where it was expected to. */
   append(append: Append): Promise<Head | undefined> {
-    return this.appends.add(chained(append, append.expected));
+    return this.appends.add(this.chained(append, append.expected));
   }
 
   /** Appends inside the caller's transaction. The caller announces the messages once it has committed. */
   async appendWithin(manager: EntityManager, appends: readonly Append[]): Promise<void> {
     const { heads } = await this.appendBatch(
       manager,
-      appends.map((append) => chained(append, append.expected)),
+      appends.map((append) => this.chained(append, append.expected)),
     );
     if (heads.includes(undefined)) throw new Error('a locked stream has moved');
+  }
+
+  private chained<Kind extends Write>(write: Kind, head: Head): Chained<Kind> {
+    const links = extendChain(write.streamId, head, write.events);
+    return { ...write, links, messages: this.outbox.worthSending(write.messages) };
   }
 
   private async appendBatch(
@@ -183,16 +188,18 @@ export class StreamWriter {
   private parameters(streams: readonly object[], batch: readonly Chained<Write>[]): unknown[] {
     const contents: Buffer[] = [];
     let end = 0;
-    const headers = batch.flatMap(({ streamId, links }) =>
-      links.map(({ payload, ...header }) => {
-        const packed = this.packing.pack(payload as string);
-        const content = packed ?? Buffer.from(payload as string);
-        const start = end;
-        contents.push(content);
-        end += content.length;
-        return { stream_id: streamId, ...header, start, bytes: content.length, is_packed: packed !== undefined };
-      }),
-    );
+    const headers = batch.flatMap(({ streamId, links }) => {
+      const last = links.at(-1) as Link;
+      const packed = this.packing.pack(links);
+      const content = packed ?? Buffer.from(last.payload as string);
+      const place = { salt: packed ? undefined : last.salt, start: end, bytes: content.length };
+      contents.push(content);
+      end += content.length;
+      return links.map(({ sequence, type, time, key, digest, hash }) => {
+        const header = { stream_id: streamId, sequence, type, time, key, digest, hash };
+        return sequence === last.sequence ? { ...header, ...place } : header;
+      });
+    });
     return [
       JSON.stringify(streams),
       JSON.stringify(headers),
@@ -201,10 +208,6 @@ export class StreamWriter {
       this.outbox.isRelayed,
     ];
   }
-}
-
-function chained<Kind extends Write>(write: Kind, head: Head): Chained<Kind> {
-  return { ...write, links: extendChain(write.streamId, head, write.events) };
 }
 
 function headOf({ links }: Chained<Write>): Head {

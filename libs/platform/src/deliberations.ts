@@ -33,7 +33,7 @@ import {
   type ListPage,
 } from '#event-log';
 import type { Host } from './host';
-import { tracing } from './monitoring/tracing';
+import { isTraced, tracing } from './monitoring/tracing';
 import { delayOf } from './runtime/delays';
 import { wakeMessages } from './runtime/messages';
 import { retryThroughOutage, type OutagePolicy } from './runtime/outages';
@@ -108,8 +108,7 @@ export class Deliberations {
       purpose ? digestOf([purpose, asServed]) : asServed,
       arrival,
     );
-    const { ongoing, annotates } = this.host.workflows.get(workflowName);
-    if (!ongoing && !annotates)
+    if (isTraced(this.host.workflows, workflowName))
       (await this.host.use(tracing))?.start(id, 'intake', { kind: 'SERVER', startedAt, sentBy: traceparent }).end();
     if (status === 'failed' && (await this.retry(id))) await this.logAccess(by, 'retry', id);
     return { id, created: status === undefined };

@@ -71,6 +71,7 @@ export function modelStep<Answer, Event extends NewEvent>(options: ModelStepOpti
   return {
     key,
     stage,
+    kind: CHAT,
     maxAttempts: models.maxAttempts,
     ...(fallback && { fallback }),
     get request() {

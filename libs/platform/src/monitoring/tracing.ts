@@ -1,10 +1,16 @@
 import { UsageError, type EffectRequest, type OutcomeSource } from '#engine';
 import { CHAT, type ChatRequest, type ChatResult } from '#llm/pure';
 import type { OpenSpan, Traces } from '#telemetry/traces';
-import { defineResource } from '../host';
+import { defineResource, type Host } from '../host';
 
 // No attribute may come from a case or from a model's text. Those that begin with gen_ai follow OpenTelemetry's
 // semantic conventions for generative AI.
+
+/** A stream that never ends would be one trace without end, and an annotation has no stages. */
+export function isTraced(workflows: Host['workflows'], workflow: string): boolean {
+  const { ongoing, annotates } = workflows.get(workflow);
+  return !ongoing && !annotates;
+}
 
 /** Undefined while traces are off, and then none of OpenTelemetry is loaded. */
 export const tracing = defineResource<Traces | undefined>({
@@ -22,8 +28,8 @@ export const tracing = defineResource<Traces | undefined>({
 
     const traces = new (await import('#telemetry/traces')).Traces(share);
     signals.on('committed', ({ id, workflow, purpose, status, previousStatus, openedAt }) => {
-      const { ongoing, annotates } = workflows.get(workflow);
-      if (ongoing || annotates || status === previousStatus || (status !== 'completed' && status !== 'failed')) return;
+      const hasEnded = status !== previousStatus && (status === 'completed' || status === 'failed');
+      if (!hasEnded || !isTraced(workflows, workflow)) return;
       const attributes = { 'consilium.workflow': workflow, 'consilium.purpose': purpose };
       const span = traces.startRoot(id, `deliberate ${workflow}`, { attributes, startedAt: openedAt });
       span.end({}, status === 'failed' ? 'deliberation_failed' : undefined);

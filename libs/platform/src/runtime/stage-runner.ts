@@ -11,7 +11,7 @@ import {
 import { claimName, eventOf } from '#event-log';
 import type { OpenSpan } from '#telemetry/traces';
 import type { Host } from '../host';
-import { traceEffects, tracing } from '../monitoring/tracing';
+import { isTraced, traceEffects, tracing } from '../monitoring/tracing';
 import { Cancellations } from './cancellations';
 import { wakeMessages } from './messages';
 import { retryThroughOutage, type OutagePolicy } from './outages';
@@ -86,8 +86,7 @@ export class StageRunner {
       append: (before, change) => retryThroughOutage(host, () => streams.append(before, change)),
       catchUp: (known) => retryThroughOutage(host, () => streams.catchUp(known)),
     };
-    // A stream that never ends would be one trace without end.
-    const traces = host.workflows.get(start.workflow.name).ongoing ? undefined : await host.use(tracing);
+    const traces = isTraced(host.workflows, start.workflow.name) ? await host.use(tracing) : undefined;
     const span = traces?.start(id, stage, { kind: 'CONSUMER' });
     const end = await this.cancellations
       .during(id, async (signal) =>

@@ -69,11 +69,18 @@ function kindOf(before: string, after: string, isPercent: boolean, sinceSubject?
   return WAIT_PRECEDES.test(before) ? 'interval' : /\bat $/i.test(before) ? 'hour' : 'duration';
 }
 
-/** Every number that a text states, in digits or in English words. The text is on one line. */
-export function claimsIn(text: string, catalogue: Catalogue): Claim[] {
-  const mentions = mentionsIn(text, catalogue);
+/**
+ * Every number that a text states, in digits or in English words. The text is on one line. Reading a number's words is
+ * the costly part, so `isWanted` can pass over it by its value.
+ */
+export function claimsIn(text: string, catalogue: Catalogue, isWanted?: (value: number) => boolean): Claim[] {
+  let mentions: Mention[] | undefined;
   return [...text.matchAll(NUMBER)].flatMap((match) => {
     const { 0: whole, 1: apart, 3: joined, 4: spelled, index: start } = match;
+    const written = (apart ?? joined ?? inDigits(spelled!)).replace(/,(?=\d{3})/g, '').replace(',', '.');
+    if (isWanted?.(Number(written)) === false) return [];
+
+    mentions ??= mentionsIn(text, catalogue);
     const percent = match[2] ?? match[5];
     const end = start + whole.length;
     const [before, after] = [text.slice(Math.max(0, start - REACH), start), text.slice(end, end + REACH)];
@@ -86,7 +93,6 @@ export function claimsIn(text: string, catalogue: Catalogue): Claim[] {
     const numbersAList = !named && /(?:^|[.;:,] |\()$/.test(before) && /^\d[.)] /.test(whole + after);
     if (numbersAList) return [];
 
-    const written = (apart ?? joined ?? inDigits(spelled!)).replace(/,(?=\d{3})/g, '').replace(',', '.');
     const subjects = AGE_FOLLOWS.test(after) ? [AGE] : [...(named?.subjects ?? []), ...(trailing?.subjects ?? [])];
     const sinceSubject = named ? text.slice(named.start, start) : trailing && '';
     const kind = kindOf(before, after, percent !== undefined, sinceSubject);

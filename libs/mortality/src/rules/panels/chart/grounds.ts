@@ -78,11 +78,12 @@ function risksOf(state: Assessed): number[] {
  */
 export function groundsIn(state: Assessed, shown: Shown): (claim: Claim) => boolean {
   const { catalogue } = state.pinned;
-  const [all, prose] = [claimsIn(shown.text, catalogue), claimsIn(shown.prose, catalogue)];
   const inPercent = (subject: string): boolean =>
     subject === 'fio2' || findMeasure(catalogue, subject)?.displayUnit === '%';
-  const repeats = (claim: Claim, others: readonly Claim[]): boolean =>
-    others.some(({ value }) => value === claim.value);
+  const states = (text: string, isWanted: (value: number) => boolean, kinds?: readonly Claim['kind'][]): boolean =>
+    claimsIn(text, catalogue, isWanted).some(({ kind }) => kinds?.includes(kind) ?? true);
+  const repeats = (claim: Claim, text: string, kinds?: readonly Claim['kind'][]): boolean =>
+    states(text, (value) => value === claim.value, kinds);
 
   const isValueOf = (claim: Claim, subject: string): boolean => {
     const { value, beyond, isTarget, isOutOf } = claim;
@@ -90,7 +91,7 @@ export function groundsIn(state: Assessed, shown: Shown): (claim: Claim) => bool
     return (
       valuesOf(state, subject).some((measured) => isNear(claim, measured)) ||
       (isOutOf && FULL_SCORES[subject] === value) ||
-      ((beyond !== undefined || isTarget) && repeats(claim, prose)) ||
+      ((beyond !== undefined || isTarget) && repeats(claim, shown.prose)) ||
       // A known threshold may be aimed at. To say that the patient has passed it, a reading must have.
       ((isTarget ||
         (beyond !== undefined && readingsOf(state, subject).some((it) => isFurther(beyond, it.value, value)))) &&
@@ -101,24 +102,20 @@ export function groundsIn(state: Assessed, shown: Shown): (claim: Claim) => bool
   const isRisk = (claim: Claim): boolean =>
     risksOf(state).some((risk) => isNear(claim, risk)) ||
     // Such as the `>99%` of a risk of 99.6%, or a passage's death rate.
-    repeats(
-      claim,
-      all.filter(({ kind }) => kind === 'risk'),
-    );
+    repeats(claim, shown.text, ['risk']);
 
   const isTime = (claim: Claim): boolean => {
     const hours = claim.subjects.flatMap((subject) => readingsOf(state, subject)).map(({ hour }) => hour);
-    const times = all.filter(({ kind }) => TIMES.includes(kind));
     if (claim.kind !== 'hour') {
       const spans = hours.flatMap((from) => hours.map((to) => to - from));
       return (
         spans.some((span) => isNear(claim, span, 2 * HOUR_ROUNDING)) ||
         SPANS.includes(claim.value) ||
-        repeats(claim, times)
+        repeats(claim, shown.text, TIMES)
       );
     }
-    const shownHours = times.map(({ value }) => value);
-    return (hours.length > 0 ? hours : shownHours).some((hour) => isNear(claim, hour, HOUR_ROUNDING));
+    const isThen = (hour: number): boolean => isNear(claim, hour, HOUR_ROUNDING);
+    return hours.length > 0 ? hours.some(isThen) : states(shown.text, isThen, TIMES);
   };
 
   return (claim) => {
@@ -129,9 +126,9 @@ export function groundsIn(state: Assessed, shown: Shown): (claim: Claim) => bool
       if (named.length > 0) return named.some((subject) => isValueOf(claim, subject));
       const shares = state.evidence.courses.map(({ variable }) => variable).filter(inPercent);
       const isShare = subjects.length === 0 && shares.some((subject) => isValueOf(claim, subject));
-      return isShare || isRisk(claim) || prose.some((other) => other.kind === kind && other.value === claim.value);
+      return isShare || isRisk(claim) || repeats(claim, shown.prose, [kind]);
     }
     if (kind !== 'value') return isTime(claim);
-    return subjects.length > 0 ? subjects.some((subject) => isValueOf(claim, subject)) : repeats(claim, all);
+    return subjects.length > 0 ? subjects.some((subject) => isValueOf(claim, subject)) : repeats(claim, shown.text);
   };
 }

@@ -101,11 +101,7 @@ function riskLine(state: Assessed): string {
   return [`Computed risk of death in hospital: ${percent(expertsRisk)}, ${standing}.`, ...doubts].join(' ');
 }
 
-/**
- * What every doctor and the leader read first, word for word the same in each call of a deliberation. It is made of
- * numbers and the catalogue's own words, so no id, date, ward or free text of the case can reach it.
- */
-export function patientChart(state: Assessed): string {
+function chartText(state: Assessed): string {
   const { catalogue } = state.pinned;
   const { critical, unconfirmed, supports, sedated, treatmentLimited, sofa } = state.evidence.bedside;
   const { chronicDialysis, baselineCreatinine } = state.case.profile;
@@ -132,4 +128,15 @@ export function patientChart(state: Assessed): string {
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+const charts = new WeakMap<Assessed['evidence'], string>();
+
+/**
+ * What every doctor and the leader read first, word for word the same in each call of a deliberation. It is made of
+ * numbers and the catalogue's own words, so no id, date, ward or free text of the case can reach it.
+ */
+export function patientChart(state: Assessed): string {
+  if (!charts.has(state.evidence)) charts.set(state.evidence, chartText(state));
+  return charts.get(state.evidence)!;
 }

@@ -50,14 +50,14 @@ export function textCheck(state: Assessed, sources: Sources): (text: string, isA
   const isGrounded = groundsIn(state, sources);
   const wordsOf = (finding: Finding): string =>
     `[${inSentence(statedText({ ...finding, trend: 'stable', note: undefined }, catalogue))}]`;
-  const citable = new Map<string, { id: string; words: string }>([
-    ...sources.findings.map((finding) => [finding.id, { id: finding.id, words: wordsOf(finding) }] as const),
-    ...sources.passages.map(({ label, id, title }) => [label, { id, words: `“${clipped(title)}”` }] as const),
+  const citable = new Map<string, { id: string; words(): string }>([
+    ...sources.findings.map((finding) => [finding.id, { id: finding.id, words: () => wordsOf(finding) }] as const),
+    ...sources.passages.map(({ label, id, title }) => [label, { id, words: () => `“${clipped(title)}”` }] as const),
   ]);
   const inWords = (label: string): string => {
     const guessed = state.evidence.findings.find(({ id }) => id === label);
     return (
-      citable.get(label)?.words ?? (guessed ? `${wordsOf(guessed)} ${UNSUPPORTED_CITATION}` : UNSUPPORTED_CITATION)
+      citable.get(label)?.words() ?? (guessed ? `${wordsOf(guessed)} ${UNSUPPORTED_CITATION}` : UNSUPPORTED_CITATION)
     );
   };
 
