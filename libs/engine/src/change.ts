@@ -1,6 +1,6 @@
 import { canonicalJson } from './canonical-json';
 import { applyEvents, type Deliberation } from './deliberation';
-import type { NewEvent, RecordedEvent } from './events';
+import { EFFECT_RECORDED, type NewEvent, type RecordedEvent } from './events';
 
 /** An event with the exact text that is stored and hashed. */
 export interface SerializedEvent extends RecordedEvent {
@@ -13,10 +13,14 @@ export interface Change {
   readonly after: Deliberation;
 }
 
-/** Its data is read back from the text, so that a live fold sees exactly what a replay will. */
+/**
+ * Its data is read back from the text, so that a live fold sees exactly what a replay will. An effect's need not be: its
+ * result is in that form already, and its request is never folded.
+ */
 export function serializeEvent(event: NewEvent, sequence: number, time: string, key: string | null): SerializedEvent {
   const payload = canonicalJson(event.data);
-  return { type: event.type, data: JSON.parse(payload), payload, sequence, time, key };
+  const data: unknown = event.type === EFFECT_RECORDED ? event.data : JSON.parse(payload);
+  return { type: event.type, data, payload, sequence, time, key };
 }
 
 /** Places events after the deliberation's last. The first of them gets `key`. */

@@ -41,8 +41,16 @@ function effectChange(
   const context: StepContext = { deliberationId: before.id, usage: addUsage(before.usage, usageOf(outcome)) };
   const record = (following: readonly NewEvent[], rejected?: string): Change => {
     const { result, error, reused } = outcome;
-    const identity = { step: step.key, stage: step.stage, attempt: attempt.number };
-    const data: EffectRecord = { ...identity, request: recordedForm(request), result, error, reused, rejected };
+    const data: EffectRecord = {
+      attempt: attempt.number,
+      ...(error !== undefined && { error }),
+      ...(rejected !== undefined && { rejected }),
+      request: recordedForm(request),
+      ...(result !== undefined && { result }),
+      ...(reused !== undefined && { reused }),
+      stage: step.stage,
+      step: step.key,
+    };
     return changeWith(before, [{ type: EFFECT_RECORDED, data }, ...following], time, attempt.key);
   };
   const giveUp = (failure: StepFailure, rejected?: string): Change => {

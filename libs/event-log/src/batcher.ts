@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage } from './outage';
 
 export interface BatchRules<Item, Answer> {
@@ -16,11 +17,13 @@ interface Waiting<Item, Answer> {
 
 const MAX_ITEMS = 256;
 const MAX_SIZE = 4_000_000;
+const MOST_GATHERING_MS = 100;
 
 /** Group commit: calls that arrive while a statement runs share the next one. A lone call waits for no timer. */
 export class Batcher<Item, Answer> {
   private queue: Waiting<Item, Answer>[] = [];
   private running = false;
+  private lastSize = 0;
 
   constructor(private readonly rules: BatchRules<Item, Answer>) {}
 
@@ -35,9 +38,20 @@ export class Batcher<Item, Answer> {
     this.running = true;
     while (this.queue.length > 0) {
       await new Promise(setImmediate);
-      await this.run(this.takeBatch());
+      if (this.queue.length > 1 || this.lastSize > 1) await this.gather();
+      const batch = this.takeBatch();
+      this.lastSize = batch.length;
+      await this.run(batch);
     }
     this.running = false;
+  }
+
+  /** A statement costs more than its rows. While the process has other work, waiting for more of them loses nothing. */
+  private async gather(): Promise<void> {
+    const until = performance.now() + MOST_GATHERING_MS;
+    const { idle } = performance.eventLoopUtilization();
+    do await sleep(1);
+    while (performance.eventLoopUtilization().idle === idle && performance.now() < until);
   }
 
   private takeBatch(): Waiting<Item, Answer>[] {

@@ -6,7 +6,7 @@ import type { Anchor, Keyring, SignedCheckpoint } from './keyring';
 import { publicKeyText, signText } from './signing';
 import type { Succession } from './succession';
 
-export const CHECKPOINT_FORMAT = 'consilium-checkpoint/1';
+const CHECKPOINT_FORMAT = 'consilium-checkpoint/1';
 
 export type SealedHead = readonly [streamId: string, sequence: number, hash: string];
 

@@ -1,9 +1,13 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { deflateRaw, inflateRawSync } from 'node:zlib';
 import type { Link } from './chain';
 
 /** Less text gains too little to pay for the compressor's start. */
 const PACKED_FROM_LENGTH = 512;
 const SALT_LENGTH = 36;
+
+/** On another thread, since the one that derives events is the busiest. */
+const deflate = promisify(deflateRaw);
 
 /** What erasure takes of an event. */
 export type Content = Pick<Link, 'salt' | 'payload'>;
@@ -32,10 +36,10 @@ export class Packing {
   }
 
   /** Undefined for a lone, short payload. Each event is a line, since canonical JSON holds no line break. */
-  pack(events: readonly Content[]): Buffer | undefined {
+  async pack(events: readonly Content[]): Promise<Buffer | undefined> {
     const text = events.map(({ salt, payload }) => `${salt}${payload}`).join('\n');
     if (events.length === 1 && text.length < PACKED_FROM_LENGTH) return undefined;
-    return deflateRawSync(text, { dictionary: this.dictionary });
+    return deflate(text, { dictionary: this.dictionary });
   }
 
   /** The row's events, in order. Damaged bytes give one with no text, which verifying then reports. */

@@ -62,7 +62,7 @@ export type OpenOutcome =
   | { readonly outcome: 'existing'; readonly id: string; readonly status: Status }
   | { readonly outcome: 'erased' };
 
-type Chained<Kind extends Write> = Kind & { readonly links: readonly Link[] };
+type Chained<Kind extends Write> = Kind & { readonly links: readonly Link[]; readonly packed?: Buffer };
 type Placed = Chained<NewStream> & Partial<Placement>;
 type AcceptedRow = { readonly accepted: string } & (NoticeRow | { readonly id?: null });
 
@@ -98,7 +98,11 @@ export class StreamWriter {
 
   /** A stream that exists already counts as the latest input of its case again. */
   async open(stream: NewStream): Promise<OpenOutcome> {
-    const placed = { ...this.chained(stream, EMPTY_HEAD), ...(stream.candidacy && (await this.series.place(stream))) };
+    const [chained, placement] = await Promise.all([
+      this.chained(stream, EMPTY_HEAD),
+      stream.candidacy && this.series.place(stream),
+    ]);
+    const placed = { ...chained, ...placement };
     const id = await this.openings.add(placed);
     if (id === undefined) return { outcome: 'erased' };
     const twins = placed.mayHaveTwin && (await this.series.twinsOf(stream));
@@ -111,22 +115,23 @@ export class StreamWriter {
   }
 
   /** The new head, or undefined when the stream no longer ends where it was expected to. */
-  append(append: Append): Promise<Head | undefined> {
-    return this.appends.add(this.chained(append, append.expected));
+  async append(append: Append): Promise<Head | undefined> {
+    return this.appends.add(await this.chained(append, append.expected));
   }
 
   /** Appends inside the caller's transaction. The caller announces the messages once it has committed. */
   async appendWithin(manager: EntityManager, appends: readonly Append[]): Promise<void> {
     const { heads } = await this.appendBatch(
       manager,
-      appends.map((append) => this.chained(append, append.expected)),
+      await Promise.all(appends.map((append) => this.chained(append, append.expected))),
     );
     if (heads.includes(undefined)) throw new Error('a locked stream has moved');
   }
 
-  private chained<Kind extends Write>(write: Kind, head: Head): Chained<Kind> {
+  private async chained<Kind extends Write>(write: Kind, head: Head): Promise<Chained<Kind>> {
     const links = extendChain(write.streamId, head, write.events);
-    return { ...write, links, messages: this.outbox.worthSending(write.messages) };
+    const packed = await this.packing.pack(links);
+    return { ...write, links, packed, messages: this.outbox.worthSending(write.messages) };
   }
 
   private async appendBatch(
@@ -188,9 +193,8 @@ export class StreamWriter {
   private parameters(streams: readonly object[], batch: readonly Chained<Write>[]): unknown[] {
     const contents: Buffer[] = [];
     let end = 0;
-    const headers = batch.flatMap(({ streamId, links }) => {
+    const headers = batch.flatMap(({ streamId, links, packed }) => {
       const last = links.at(-1) as Link;
-      const packed = this.packing.pack(links);
       const content = packed ?? Buffer.from(last.payload as string);
       const place = { salt: packed ? undefined : last.salt, start: end, bytes: content.length };
       contents.push(content);

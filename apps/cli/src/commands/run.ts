@@ -26,7 +26,7 @@ interface RunFlags extends SettingsFlags, InputFlags {
 const MAX_REPORTS = 5;
 const MAX_WARNINGS_SHOWN = 30;
 /** Enough open cases to keep every model slot and the experts busy, and few enough that results come steadily. */
-const MIN_OPEN = 32;
+const MIN_OPEN = 128;
 const OPEN_PER_SLOT = 3;
 
 const EXAMPLES = `

@@ -134,7 +134,10 @@ export class HolderAccess implements Access {
 const [BYTEA, INT8] = [17, 20];
 // The `pg` driver gives bigint as text. PGlite's own way with bytes is one at a time.
 const options = {
-  parsers: { [INT8]: (text: string): string => text, [BYTEA]: (hex: string): Buffer => Buffer.from(hex.slice(2), 'hex') },
+  parsers: {
+    [INT8]: (text: string): string => text,
+    [BYTEA]: (hex: string): Buffer => Buffer.from(hex.slice(2), 'hex'),
+  },
   serializers: { [BYTEA]: (bytes: Uint8Array): string => `\\x${Buffer.from(bytes).toString('hex')}` },
 };
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const riskBandSchema = z.object({
+const riskBandSchema = z.object({
   name: z.enum(['low', 'medium', 'high']),
   /** The band holds risks from here up to the next band's `from`. */
   from: z.number(),
@@ -12,7 +12,7 @@ export const riskBandSchema = z.object({
 /** The out-of-fold training stays whose risk lay from `from` up to `to`, and the share of them who died. */
 const observedRateSchema = z.object({ from: z.number(), to: z.number(), stays: z.number(), mortality: z.number() });
 
-export const headSummarySchema = z.object({
+const headSummarySchema = z.object({
   id: z.string().regex(/^[0-9a-f]+$/),
   /** Who wrote the reports that it was fitted on: `rules`, or a language model's name. */
   panel: z.string(),

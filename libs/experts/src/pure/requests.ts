@@ -94,5 +94,5 @@ export interface FusionRequest {
   readonly attachment: FusionInput;
 }
 
-export const fusionResultSchema = z.object({ risk: probability });
+const fusionResultSchema = z.object({ risk: probability });
 export type FusionResult = z.infer<typeof fusionResultSchema>;

@@ -34,7 +34,7 @@ interface SiteFit {
 }
 
 /** The least with which calibration can be judged: Vergouwe and others, J Clin Epidemiol 2005;58:475. */
-export const LEAST_DEATHS = 100;
+const LEAST_DEATHS = 100;
 /** Under this the experts hardly rank the site's patients, and a line would flatten or invert them. Model-chosen. */
 export const LEAST_SLOPE = 0.2;
 const FOLDS = 5;

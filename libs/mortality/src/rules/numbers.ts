@@ -13,13 +13,16 @@ export function spread(values: readonly number[]): number {
 }
 
 export function median(values: readonly number[]): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = values.length < 2 ? values : new Float64Array(values).sort();
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
+const POWERS_OF_TEN = Array.from({ length: 9 }, (_, decimals) => 10 ** decimals);
+
 /** Events hold rounded numbers, so that a last digit of `Math.exp` on another engine cannot break a replay. */
 export function rounded(value: number, decimals = 4): number {
-  return Math.round(value * 10 ** decimals) / 10 ** decimals + 0;
+  const scale = POWERS_OF_TEN[decimals] ?? 10 ** decimals;
+  return Math.round(value * scale) / scale + 0;
 }
 
 export function logit(probability: number): number {

@@ -37,7 +37,7 @@ export async function publishCurrent(
 }
 
 /** The result as every outlet gives it. Undefined where it is withdrawn or erased. */
-export async function currentValue(
+async function currentValue(
   host: HasStreams & Pick<Host, 'workflows'>,
   { streamId, sequence, revision, trigger }: CurrentResult,
 ): Promise<Result | undefined> {

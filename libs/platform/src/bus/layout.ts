@@ -3,7 +3,7 @@ import type { WorkflowRegistry } from '../workflows/registry';
 import { CHECKPOINTS_TOPIC } from './checkpoint-topic-name';
 
 /** The service that takes input. A workflow's stage of this name runs in it, and needs no service of its own. */
-export const INTAKE = 'intake';
+const INTAKE = 'intake';
 export const CASES = { group: 'intake-cases', topics: ['cases'] } as const satisfies Subscription;
 /** Names the workflow of a message on the cases topic. */
 export const WORKFLOW_HEADER = 'workflow';

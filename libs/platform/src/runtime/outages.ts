@@ -16,7 +16,7 @@ export interface OutagePolicy {
   readonly signals: Signals;
 }
 
-const WAITS = { startingDelay: 100, maxDelay: 2000, numOfAttempts: Infinity };
+const WAITS = { delayFirstAttempt: true, startingDelay: 100, maxDelay: 2000, numOfAttempts: Infinity };
 const COMMAND_DEADLINE_MS = 60_000;
 const WARNING_INTERVAL_MS = 10_000;
 let warnedAt = 0;
@@ -36,5 +36,9 @@ export function retryThroughOutage<Value>(
     }
     return true;
   };
-  return backOff(call, { ...WAITS, retry });
+  // Nearly every call succeeds at once, and needs none of the library's machinery.
+  return call().catch((error: unknown) => {
+    if (!retry(error, 1)) throw error;
+    return backOff(call, { ...WAITS, retry: (again, failures) => retry(again, failures + 1) });
+  });
 }

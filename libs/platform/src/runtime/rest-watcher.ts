@@ -8,8 +8,9 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
-const POLL_MS = 250;
-const POLLS_PER_SWEEP = 20;
+/** A command runs its own stages, and so hears of nearly every end without asking. */
+const POLL_MS = { command: 1000, service: 250 };
+const POLLS_PER_SWEEP = 5;
 
 /** Waits for deliberations to stop running, here or in another process. */
 export class RestWatcher {
@@ -45,7 +46,7 @@ export class RestWatcher {
     try {
       for (let round = 1; this.waiters.size > 0; round++) {
         await retryThroughOutage(this.host, () => this.look(round % POLLS_PER_SWEEP === 0));
-        await sleep(POLL_MS, undefined, { signal: this.host.closing });
+        await sleep(POLL_MS[this.host.mode], undefined, { signal: this.host.closing });
       }
     } catch (error) {
       [...this.waiters.keys()].forEach((id) => this.fail(id, error));

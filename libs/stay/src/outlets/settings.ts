@@ -73,7 +73,6 @@ export const CDS_SETTINGS = {
   }),
 };
 
-export type OutletSettings = z.infer<typeof OUTLET_SETTINGS.schema>;
 export type WebhookSettings = z.infer<typeof WEBHOOK_SETTINGS.schema>;
 export type FhirSettings = z.infer<typeof FHIR_SETTINGS.schema>;
 

@@ -68,7 +68,7 @@ export const isOver = ({ header }: Pick<StayState, 'header'>): boolean =>
 const timeAt = (admitted: Moment | undefined, hour: number | undefined): Date | undefined =>
   admitted && !admitted.local && hour !== undefined ? new Date(admitted.ms + hour * HOUR_MS) : undefined;
 
-export function rowOf({ caseId, header, course, record, pins }: StayState): Omit<StayRow, 'stayId'> {
+function rowOf({ caseId, header, course, record, pins }: StayState): Omit<StayRow, 'stayId'> {
   const { hour, risk, band, bedside, concerns = [] } = (header.state !== 'cancelled' && course.present) || {};
   const { reliability = 'insufficient', critical = [], urgency = 'routine', support = [] } = bedside ?? {};
   const isPlaced = header.admitted !== undefined || (course.points.length > 0 && course.originMs === undefined);

@@ -30,11 +30,14 @@ const slotOf = (hour: number): number => Math.round(hour * SLOTS_AN_HOUR);
 const isCuff = ({ source }: Observation): boolean => source !== undefined && CUFF.test(source);
 
 function middleOf(observations: readonly Observation[]): Observation | undefined {
+  if (observations.length < 2) return observations[0];
   return observations.toSorted((a, b) => a.value - b.value)[observations.length >> 1];
 }
 
 /** A line is the reference where a cuff disagrees with it. */
 function vitalReading(slot: readonly Observation[]): Reading {
+  const [first] = slot as [Observation];
+  if (slot.length === 1 && first.source === undefined) return { hour: first.hour, value: first.value };
   const cuff = middleOf(slot.filter(isCuff));
   const other = middleOf(slot.filter((observation) => !isCuff(observation)));
   const { hour, value, source, variable } = other ?? cuff!;
@@ -110,11 +113,15 @@ export function extremeOf(series: readonly Reading[], side: Side): Reading | und
 
 /** The furthest level that a vital sign held: a neighbour went as far, or it has no neighbour to contradict it. */
 export function sustainedExtremeOf(series: readonly Reading[], side: Side): Reading | undefined {
-  const held = series.filter((reading, index) => {
+  const isHeld = (reading: Reading, index: number): boolean => {
     const neighbours = [series[index - 1], series[index + 1]].filter((other) => areNeighbours(reading, other));
     return neighbours.length === 0 || neighbours.some((other) => !isFurther(side, reading.value, other!.value));
-  });
-  return extremeOf(held, side);
+  };
+  return series.reduce<Reading | undefined>(
+    (found, reading, index) =>
+      (!found || isFurther(side, reading.value, found.value)) && isHeld(reading, index) ? reading : found,
+    undefined,
+  );
 }
 
 /** The last reading at that hour or in the `within` hours before it. */
@@ -125,6 +132,7 @@ export function readingAt(series: readonly Reading[] | undefined, hour: number, 
 
 /** With no more digits than a chart shows, so that a reader who checks a threshold comes to the same answer. */
 export function asShown<Value extends Reading>(reading: Value): Value {
-  const { hour, value } = reading;
-  return { ...reading, hour: rounded(hour, 2), value: rounded(value, Math.abs(value) < 10 ? 3 : 1) };
+  const hour = rounded(reading.hour, 2);
+  const value = rounded(reading.value, Math.abs(reading.value) < 10 ? 3 : 1);
+  return hour === reading.hour && value === reading.value ? reading : { ...reading, hour, value };
 }

@@ -16,7 +16,7 @@ function leastChange({ kind, name, reference: { low, high } = {} }: Measure, a: 
   if (kind === 'score') return name === 'gcs_total' ? SCORE_POINTS : 1;
   const top = name === 'oxygen_saturation' ? 100 : high;
   const width = low === undefined || top === undefined ? Infinity : top - low;
-  const excess = Math.max(0, ...[a, b].flatMap((value) => [(low ?? value) - value, value - (top ?? value)]));
+  const excess = Math.max(0, (low ?? -Infinity) - Math.min(a, b), Math.max(a, b) - (top ?? Infinity));
   const relative = SHARE_OF_VALUE * Math.max(a, b);
   return Math.min(relative, Math.max(SHARE_OF_RANGE * width, SHARE_OF_EXCESS * excess)) || Infinity;
 }

@@ -11,12 +11,12 @@ import { unreadText } from './attention';
 const LEAST_NAMED = 0.05;
 
 /** Rounded down where rounding would carry it into the next band, as 29.6% into 30%. */
-export function riskText({ riskBands }: Pick<Assessed, 'riskBands'>, risk: number): string {
+function riskText({ riskBands }: Pick<Assessed, 'riskBands'>, risk: number): string {
   const crosses = bandAt(riskBands, risk) !== bandAt(riskBands, Number.parseFloat(percent(risk)) / 100 || risk);
   return crosses ? `${Math.floor(risk * 1000) / 10}%` : percent(risk);
 }
 
-export function windowText({ case: { observations, fromHour = 0 }, evidence }: Assessed): string {
+function windowText({ case: { observations, fromHour = 0 }, evidence }: Assessed): string {
   return `hours ${rounded(observations[0]?.hour ?? fromHour, 1)} to ${rounded(evidence.asOfHour, 1)} of the ICU stay`;
 }
 

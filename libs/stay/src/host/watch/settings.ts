@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { sectionOf, type Host } from '#platform';
 
 /** A message that belongs to no listed source counts under the way by which it came. */
-export const WAYS_IN = ['http', 'kafka', 'mllp'] as const;
+const WAYS_IN = ['http', 'kafka', 'mllp'] as const;
 export type WayIn = (typeof WAYS_IN)[number];
 
 /** The header of a request or a Kafka message that names a listed source. */
