@@ -14,6 +14,8 @@ export interface Plan {
   readonly quick: boolean;
   /** How many are open at once in the row `ward`. */
   readonly stays?: number;
+  /** A commit, or a built folder, that takes turns with this one in the row `embedded`. */
+  readonly against?: string;
 }
 
 export type Row = (plan: Plan) => Promise<Figure[]>;

@@ -1,4 +1,4 @@
-// `npm run bench [-- ROW...] [--repeats N] [--stays N] [--quick]`. It starts its own servers, unless the TEST_ variables name some.
+// `npm run bench [-- ROW...] [--repeats N] [--stays N] [--against COMMIT] [--quick]`. It starts its own servers, unless the TEST_ variables name some.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { hasDatasets } from '#test/datasets';
@@ -31,13 +31,25 @@ const WITHOUT_SERVERS = ['embedded', 'slots', 'attributions', 'cards'];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { repeats: { type: 'string' }, quick: { type: 'boolean' }, stays: { type: 'string' } },
+  options: {
+    repeats: { type: 'string' },
+    quick: { type: 'boolean' },
+    stays: { type: 'string' },
+    against: { type: 'string' },
+  },
 });
 const chosen = positionals.length > 0 ? positionals : Object.keys(ROWS);
 const stays = values.stays === undefined ? undefined : Number(values.stays);
-const plan = { stays, quick: values.quick ?? false, repeats: Number(values.repeats ?? (values.quick ? 1 : 4)) };
+const plan = {
+  stays,
+  against: values.against,
+  quick: values.quick ?? false,
+  repeats: Number(values.repeats ?? (values.quick ? 1 : 4)),
+};
 if (chosen.some((name) => !Object.hasOwn(ROWS, name)) || !(plan.repeats >= 1) || !((stays ?? 1) >= 1)) {
-  console.error(`usage: npm run bench -- [${Object.keys(ROWS).join('] [')}] [--repeats N] [--stays N] [--quick]`);
+  console.error(
+    `usage: npm run bench -- [${Object.keys(ROWS).join('] [')}] [--repeats N] [--stays N] [--against COMMIT] [--quick]`,
+  );
   process.exit(2);
 }
 

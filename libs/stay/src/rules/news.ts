@@ -58,7 +58,9 @@ export function newsOf({ entries }: Draft, listener: Listener): News {
   let [from, to] = [Infinity, 0];
   for (const entry of [...told, ...amendedBy(told, record)]) {
     const hour = hourOf(entry, origin) ?? (entry.orderedAs?.ms === undefined && origin ? undefined : 0);
-    if (hour !== undefined) [from, to] = [Math.min(from, Math.max(0, hour)), Math.max(to, hour)];
+    if (hour === undefined) continue;
+    from = Math.min(from, Math.max(0, hour));
+    to = Math.max(to, hour);
   }
   if (from === Infinity) return { priority: DUE };
   const clock = clockOf(course) ?? NaN;

@@ -91,7 +91,8 @@ export function withFragment(
 
 function isLocal(record: StayRecord, { admitted, entries }: Draft): boolean | undefined {
   let found = record.isLocal;
-  for (const moment of [admitted, ...entries.flatMap(({ time, until }) => [time, until?.time])]) {
+  const timed = entries.filter(({ time, until }) => time ?? until?.time);
+  for (const moment of [admitted, ...timed.map(({ time }) => time), ...timed.map(({ until }) => until?.time)]) {
     if (!moment || moment.dayOnly) continue;
     found ??= moment.local === true;
     if (found !== (moment.local === true))
