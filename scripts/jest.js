@@ -5,8 +5,8 @@ const flags = [
   // For PGlite's dynamic imports.
   '--experimental-vm-modules',
   '--disable-warning=ExperimentalWarning',
-  // Optimised code lasts for one test file only, so V8 waits nine times as long before it makes any.
-  '--interrupt-budget=600000',
+  // Optimised code lasts for one test file only, so V8 waits nine times as long to make any. Later Nodes lack the flag.
+  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=600000'] : []),
   // Fewer garbage collections.
   '--min-semi-space-size=16',
   '--max-semi-space-size=64',

@@ -32,12 +32,12 @@ export interface Workspace {
 /** Keeps a test off the network, and spares it the text encoder's start. */
 export const WITHOUT_ENCODER = { CONSILIUM_KNOWLEDGE_ENCODER: 'none', CONSILIUM_KNOWLEDGE_REPORT_ENCODER: 'none' };
 
-/**
- * A test's command ends too soon to win back what V8 spends on optimising it, so V8 waits nine times as long. Only jest
- * makes a run's folder, so a benchmark starts a command as a user does.
- */
+/** A short command gains from V8's later optimising, as jest does. */
+const optimising = process.execArgv.filter((flag) => flag.startsWith('--interrupt-budget'));
+
+/** Only `npm test` has a run's folder, so a benchmark starts a command as a user does. */
 export const NODE_FLAGS = process.env.TEST_RUN_FOLDER
-  ? ['--interrupt-budget=600000', '--require', join(projectRoot, 'dist/test/support/code-cache.js')]
+  ? [...optimising, '--require', join(projectRoot, 'dist/test/support/code-cache.js')]
   : [];
 
 export async function finished(child: ChildProcessWithoutNullStreams): Promise<Finished> {

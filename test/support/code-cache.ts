@@ -1,7 +1,7 @@
 // Preloaded into the commands that a test starts. Finding and compiling their 2,000 modules is a third of their work,
 // and Node 20 has no compile cache. So each command leaves V8's bytecode in the run's folder for the next.
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import NodeModule from 'node:module';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';

@@ -19,6 +19,7 @@ module.exports = async () => {
   const folder = mkdtempSync(join(hasRoomInMemory() ? MEMORY : tmpdir(), 'consilium-run-'));
   process.env.TEST_RUN_FOLDER = process.env.TMPDIR = folder;
   process.on('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
   // Otherwise every worker would begin by making it.
   await emptyLog();
 };
