@@ -32,7 +32,7 @@ export interface Workspace {
 /** Keeps a test off the network, and spares it the text encoder's start. */
 export const WITHOUT_ENCODER = { CONSILIUM_KNOWLEDGE_ENCODER: 'none', CONSILIUM_KNOWLEDGE_REPORT_ENCODER: 'none' };
 
-/** A short command gains from V8's later optimising, as jest does. */
+/** A command ends too soon to win back early optimising, so it gets the flag by which jest delays that. */
 const optimising = process.execArgv.filter((flag) => flag.startsWith('--interrupt-budget'));
 
 /** Only `npm test` has a run's folder, so a benchmark starts a command as a user does. */
