@@ -28,6 +28,7 @@ it.each([
   ['Risk of death 85% (high). Old: data from 3 h ago.', { current: assessed(3) }],
   ['Provisional risk of death 20% (medium). Data 0 min old.', { stay: fed(-500) }],
   ['No risk: insufficient data. Data 0 min old.', { current: assessed(0, { reliability: 'insufficient' }) }],
+  ['No risk yet. Data 0 min old.', { stay: fed(0, { hour: undefined, risk: undefined, reliability: 'insufficient' }) }],
   ['No risk: the assessment failed. Data 0 min old.', { current: assessed(0, { status: 'failed', risk: undefined }) }],
   ['Risk of death 85% (high). Data 0 min old.', { current: assessed(1, { critical: potassium }), stay: fed(0) }],
   [

@@ -29,9 +29,10 @@ function riskOf({ risk, riskBand, reliability }: Rated = {}): string | undefined
   return risk === undefined || reliability === 'insufficient' ? undefined : `${percent(risk)} (${riskBand})`;
 }
 
-/** The current result's risk, or until there is one, that of the stay's experts. */
+/** The current result's risk, or until there is one, that of the stay's experts, once they have assessed it. */
 export function shownRisk({ current, stay }: Bulletin): Rated {
-  return current?.result.status === 'completed' ? current.result : (stay ?? {});
+  if (current?.result.status === 'completed') return current.result;
+  return stay?.hour === undefined ? {} : stay;
 }
 
 function riskText(bulletin: Bulletin): string {

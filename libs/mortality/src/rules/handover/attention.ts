@@ -4,7 +4,7 @@ import { breachText, hourText, inSentence, sofaText, supportText } from '../cour
 import { findMeasure } from '../evidence/measures';
 import { rounded } from '../numbers';
 import type { Assessed } from '../state';
-import { capitalized, quantityText } from '../wording';
+import { quantityText } from '../wording';
 
 /** A list's row has room for this many. */
 const NAMED_IN_A_ROW = 2;
@@ -71,7 +71,7 @@ export function attentionOf(state: Assessed): Attention {
       wasVentilated && `Ventilation was last charted at ${hourText(wasVentilated.since ?? wasVentilated.hour)}.`,
       sedated && 'The patient is sedated.',
       treatmentLimited && 'A limit of treatment is charted.',
-      `${capitalized(sofaText(sofa))}, by the worst of the last 24 hours.`,
+      `${sofaText(sofa)}.`,
     ].filter((line) => typeof line === 'string'),
   };
 }
