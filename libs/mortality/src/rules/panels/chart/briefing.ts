@@ -45,13 +45,21 @@ function gravestText({ evidence: { bedside, findings }, pinned: { catalogue } }:
   return named.join(' and ') || 'this chart';
 }
 
-function briefOf(state: ChartSitting, prompt: string, { values, prose, findings = [], passages = [] }: Detail): Brief {
+/**
+ * A server that enforces a schema does not show it to the model. So each band is quoted as the word to write: otherwise
+ * a small model begins "Risk of", and its vote is whichever band the schema then leaves it.
+ */
+function bandsText(state: ChartSitting): string {
   // The schema still takes the lowest band, so that a model which insists on it is heard, and overruled.
   const offered = state.bands.slice(hasCritical(state) ? 1 : 0);
-  const bands = offered.map((band) =>
-    isInsufficient(state) ? band.name : `${band.name} ${bandRange(state.bands, band)}`,
-  );
-  const all = { chart: patientChart(state), bands: bands.join(', '), gravest: gravestText(state), ...values };
+  if (isInsufficient(state)) return `${offered.map(({ name }) => `"${name}"`).join(' or ')}, for the risk of death`;
+  return offered
+    .map((band, index) => `"${band.name}" if ${index ? '' : 'the risk of death is '}${bandRange(state.bands, band)}`)
+    .join(', ');
+}
+
+function briefOf(state: ChartSitting, prompt: string, { values, prose, findings = [], passages = [] }: Detail): Brief {
+  const all = { chart: patientChart(state), bands: bandsText(state), gravest: gravestText(state), ...values };
   const oneLine = (texts: readonly string[]): string => texts.join('\n').replaceAll('\n', '; ');
   return {
     messages: [
