@@ -72,7 +72,8 @@ export function supportText({ variable, rate, since }: Support, catalogue: Catal
 
 /** Such as `SOFA 5 (lungs 3, kidneys 2, brain 0; not measured: liver), by the worst of the last 24 hours`. */
 export function sofaText({ total, parts, missing }: Sofa): string {
-  if (missing.length === SOFA_PARTS.length) return 'SOFA cannot be scored: none of its parts was measured in the last 24 hours';
+  if (missing.length === SOFA_PARTS.length)
+    return 'SOFA cannot be scored: none of its parts was measured in the last 24 hours';
   const scored = SOFA_PARTS.flatMap((part) => (parts[part] === undefined ? [] : `${ORGANS[part]} ${parts[part]}`));
   const lacking = missing.length > 0 ? `; not measured: ${missing.map((part) => ORGANS[part]).join(', ')}` : '';
   return `SOFA ${total} (${scored.join(', ')}${lacking}), by the worst of the last 24 hours`;
