@@ -31,8 +31,20 @@ const MAX_EVENTS_PER_APPEND = 1000;
 
 /** Runs due steps, independent ones at once, until none is left. The caller must hold the stage's claim. */
 export async function drive(start: Deliberation, options: DriveOptions): Promise<Deliberation | undefined> {
-  const { journal, outcomes, stage, draining } = options;
-  const started = new Set<string>();
+  const started = new Map<string, () => void>();
+  try {
+    return await runSteps(start, options, started);
+  } finally {
+    for (const settle of started.values()) settle();
+  }
+}
+
+/** `started` has the key of each effect, with what resolves its `recorded`. */
+async function runSteps(
+  start: Deliberation,
+  { journal, outcomes, stage, draining }: DriveOptions,
+  started: Map<string, () => void>,
+): Promise<Deliberation | undefined> {
   const isOursToStart = (attempt: Attempt): boolean =>
     (stage === undefined || attempt.step.stage === stage) && !started.has(attempt.key);
   const inFlight = new Set<Promise<void>>();
@@ -40,7 +52,7 @@ export async function drive(start: Deliberation, options: DriveOptions): Promise
   let current = start;
 
   for (;;) {
-    const recorded = finished.length;
+    const written = finished.length;
     const change = readyChange(current, finished, isOursToStart);
     if (change.events.length > 0 && !(await journal.append(current, change))) {
       const caughtUp = await journal.catchUp(current);
@@ -49,12 +61,12 @@ export async function drive(start: Deliberation, options: DriveOptions): Promise
       continue;
     }
     current = change.after;
-    finished.splice(0, recorded);
+    for (const { attempt } of finished.splice(0, written)) started.get(attempt.key)?.();
 
     for (const attempt of current.failure || draining?.aborted ? [] : dueAttempts(current)) {
       if (!isOursToStart(attempt) || !attempt.kind || attempt.awaitsPerson) continue;
-      started.add(attempt.key);
-      const flight = outcomes(current, attempt).then((outcome) => {
+      const recorded = new Promise<void>((resolve) => started.set(attempt.key, resolve));
+      const flight = outcomes(current, attempt, recorded).then((outcome) => {
         inFlight.delete(flight);
         if (outcome) finished.push({ attempt, outcome });
       });

@@ -14,6 +14,8 @@ export interface EffectContext {
   readonly usage: UsageTotals;
   /** Aborted when the process stops. Nothing is recorded for an aborted effect. */
   readonly signal: AbortSignal;
+  /** Resolves once the outcome is in the journal, or never will be. Until then a crash repeats the effect. */
+  readonly recorded?: Promise<void>;
 }
 
 /**

@@ -11,6 +11,7 @@ import { wasTruncated } from './usage';
 
 export interface EndpointCaller extends Caller {
   readonly timeoutMs: number;
+  readonly recorded?: Promise<void>;
   onLost(): void;
 }
 
@@ -60,6 +61,7 @@ export class Endpoint {
       try {
         const result = await this.send(request, dialect, caller);
         this.dialects.set(request.model, { ...this.dialectOf(request.model), ...learnt });
+        if (caller.recorded) this.slots.countAnswerUntil(caller.recorded);
         return result;
       } catch (error) {
         if (!(error instanceof CallFailure)) {

@@ -158,3 +158,14 @@ describe('the probe', () => {
     });
   });
 });
+
+it('lets a slot run only one call ahead of the log', async () => {
+  const { ask, model, port } = await portRig({ settings: { concurrency: 1 } });
+  const record: (() => void)[] = [];
+  const calls = [0, 1, 2].map(() => ask(undefined, { recorded: new Promise((resolve) => record.push(resolve)) }));
+  await calls[1];
+  expect([model.received, port.load()]).toMatchObject([2, [{ inUse: 0, waiting: 1 }]]);
+  record[0]();
+  await calls[2];
+  expect(model.received).toBe(3);
+});

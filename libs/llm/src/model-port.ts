@@ -16,7 +16,7 @@ const LIST_TIMEOUT_MS = 10_000;
 
 export type CallContext = Pick<
   EffectContext,
-  'deliberationId' | 'workflow' | 'stage' | 'openedAt' | 'usage' | 'signal'
+  'deliberationId' | 'workflow' | 'stage' | 'openedAt' | 'usage' | 'signal' | 'recorded'
 >;
 
 /** Performs `chat` requests at the endpoints that the settings name. */
@@ -65,7 +65,11 @@ export class ModelPort implements Port<ChatRequest, ChatResult> {
     await Promise.all([...this.endpoints.values()].map(({ transport }) => transport.close()));
   }
 
-  private async ask(request: ChatRequest, { openedAt, signal }: CallContext, call: CallIdentity): Promise<ChatResult> {
+  private async ask(
+    request: ChatRequest,
+    { openedAt, signal, recorded }: CallContext,
+    call: CallIdentity,
+  ): Promise<ChatResult> {
     const endpoint = this.endpoints.get(request.provider);
     if (!endpoint) {
       throw new ModelError(
@@ -81,6 +85,7 @@ export class ModelPort implements Port<ChatRequest, ChatResult> {
       return await endpoint.ask(request, {
         openedAt,
         signal,
+        recorded,
         timeoutMs: 1000 * (roles[request.role]?.timeoutSeconds ?? endpoint.provider.timeoutSeconds ?? timeoutSeconds),
         onRetry: ({ kind }, waitMs, startsOutage) => {
           const problem = `${problemOf(kind, endpoint.provider, request.model)}.`;

@@ -12,6 +12,7 @@ interface Waiter {
  */
 export class Slots {
   inUse = 0;
+  private unrecorded = 0;
   private allowed: number;
   private waiters: Waiter[] = [];
   private pausedUntil = 0;
@@ -56,6 +57,15 @@ export class Slots {
     this.admit();
   }
 
+  /** A crash repeats the answers that are not yet in the log, so a slot may run only one call ahead of it. */
+  countAnswerUntil(recorded: Promise<void>): void {
+    this.unrecorded++;
+    void recorded.then(() => {
+      this.unrecorded--;
+      this.admit();
+    });
+  }
+
   /** Halves the limit. It falls fast and rises slowly, as in TCP. */
   halveLimit(): void {
     this.allowed = Math.max(1, this.allowed / 2);
@@ -84,7 +94,7 @@ export class Slots {
       if (this.waiters.length > 0) this.resumption = setTimeout(() => this.admit(), Math.ceil(pause));
       return;
     }
-    while (this.inUse < this.limit && this.waiters.length > 0) {
+    while (this.inUse < this.limit && this.inUse + this.unrecorded < 2 * this.most && this.waiters.length > 0) {
       this.inUse++;
       this.waiters.shift()?.admit();
     }

@@ -41,11 +41,11 @@ export const tracing = defineResource<Traces | undefined>({
 
 /** Gives each request that is performed a span under its stage's. */
 export function traceEffects(stage: OpenSpan, perform: OutcomeSource): OutcomeSource {
-  return async (deliberation, attempt) => {
+  return async (deliberation, attempt, recorded) => {
     const request = attempt.request as EffectRequest;
     const isChat = request.kind === CHAT;
     const span = isChat ? startChat(stage, request as ChatRequest) : stage.child(request.kind);
-    const outcome = await perform(deliberation, attempt);
+    const outcome = await perform(deliberation, attempt, recorded);
     if (!outcome || 'error' in outcome) span.end({}, outcome ? 'port_failed' : 'cancelled');
     else if (isChat) endChat(span, outcome.result as ChatResult);
     else span.end();

@@ -111,7 +111,7 @@ export class StageRunner {
     if (!forkOf) return perform;
     const { reader } = await this.host.log();
     const links = await retryThroughOutage(this.host, () => reader.read(forkOf));
-    const recorded = new RecordedResults(links.filter(({ payload }) => payload !== null).map(eventOf));
-    return async (deliberation, attempt) => recorded.find(attempt) ?? perform(deliberation, attempt);
+    const parent = new RecordedResults(links.filter(({ payload }) => payload !== null).map(eventOf));
+    return async (deliberation, attempt, recorded) => parent.find(attempt) ?? perform(deliberation, attempt, recorded);
   }
 }

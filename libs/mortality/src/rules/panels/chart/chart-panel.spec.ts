@@ -53,7 +53,9 @@ describe('the chart', () => {
   it('offers no low number, low band or idle passage beside a critical value, and ends by asking about it', async () => {
     const { calls } = await sit();
     for (const { text } of calls) {
-      expect(text).toMatch(/2.8%, which understates[^]*death: medium 10-30%, high[^]*potassium 9[^\n]*\?\s*$/);
+      expect(text).toMatch(
+        /2.8%, which understates[^]*\("medium" if the risk of death is 10-30%, "high"[^]*potassium 9[^\n]*\?\s*$/,
+      );
       expect(text).toMatch(/^Sodium .* normal$/m);
       expect(/^P\d/m.test(text)).toBe(text.includes('You are the Metabolic doctor'));
     }
