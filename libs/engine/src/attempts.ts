@@ -2,6 +2,7 @@ import { digestOf } from './canonical-json';
 import type { Deliberation } from './deliberation';
 import { messageOf } from './errors';
 import type { EffectRecord } from './events';
+import type { Kept } from './kept';
 import { PERSON, type EffectRequest, type EffectStep, type Step } from './workflow';
 
 export type Status = 'running' | 'waiting' | 'completed' | 'failed' | 'erased';
@@ -59,16 +60,10 @@ export class Attempt {
   }
 }
 
-const dueCache = new WeakMap<Deliberation, readonly Attempt[]>();
-
 /** What the workflow would do next, whether or not the deliberation has failed. */
 export function dueAttempts(deliberation: Deliberation): readonly Attempt[] {
-  let attempts = dueCache.get(deliberation);
-  if (!attempts) {
-    attempts = dueSteps(deliberation).map((step) => new Attempt(step, deliberation));
-    dueCache.set(deliberation, attempts);
-  }
-  return attempts;
+  const due = deliberation.due as Kept<readonly Attempt[]>;
+  return due.once(() => dueSteps(deliberation).map((step) => new Attempt(step, deliberation)));
 }
 
 export function findAttempt(deliberation: Deliberation, stepKey: string): Attempt | undefined {

@@ -10,6 +10,7 @@ import {
   type RecordedEvent,
   type Review,
 } from './events';
+import { Kept } from './kept';
 import type { RefusedAttempt, Usage, UsageTotals, Workflow } from './workflow';
 
 /** How far one step has got. */
@@ -35,6 +36,8 @@ export interface Deliberation<State = unknown> {
   readonly review?: Review['decision'];
   /** By step key, for each step that has recorded anything. */
   readonly progress: ReadonlyMap<string, StepProgress>;
+  /** For `dueAttempts` alone. */
+  readonly due: Kept<object>;
 }
 
 export const NO_USAGE: UsageTotals = { prompt: 0, completion: 0, cost: 0, calls: 0 };
@@ -56,11 +59,12 @@ export function openDeliberation<State>(
     state: workflow.start(opening.input, pinned),
     usage: NO_USAGE,
     progress: new Map(),
+    due: new Kept(),
   };
 }
 
 export function applyEvent<State>(before: Deliberation<State>, event: RecordedEvent): Deliberation<State> {
-  const after = { ...before, sequence: event.sequence };
+  const after = { ...before, sequence: event.sequence, due: new Kept() };
   switch (event.type) {
     case EFFECT_RECORDED:
       return applyEffect(after, event.data as EffectRecord);

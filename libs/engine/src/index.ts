@@ -12,6 +12,7 @@ export * from './event-schemas';
 export * from './events';
 export * from './fault-points';
 export * from './json';
+export * from './kept';
 export * from './map-concurrently';
 export * from './markup';
 export * from './memo';

@@ -1,12 +1,13 @@
 import { promisify } from 'node:util';
-import { deflateRaw, inflateRawSync } from 'node:zlib';
+import { deflateRaw, deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Link } from './chain';
 
 /** Less text gains too little to pay for the compressor's start. */
 const PACKED_FROM_LENGTH = 512;
 const SALT_LENGTH = 36;
 
-/** On another thread, since the one that derives events is the busiest. */
+/** Long texts go to another thread. For shorter ones, handing over costs more than deflating. */
+const HANDED_OVER_FROM_LENGTH = 16_384;
 const deflate = promisify(deflateRaw);
 
 /** What erasure takes of an event. */
@@ -39,7 +40,7 @@ export class Packing {
   async pack(events: readonly Content[]): Promise<Buffer | undefined> {
     const text = events.map(({ salt, payload }) => `${salt}${payload}`).join('\n');
     if (events.length === 1 && text.length < PACKED_FROM_LENGTH) return undefined;
-    return deflate(text, { dictionary: this.dictionary });
+    return (text.length < HANDED_OVER_FROM_LENGTH ? deflateRawSync : deflate)(text, { dictionary: this.dictionary });
   }
 
   /** The row's events, in order. Damaged bytes give one with no text, which verifying then reports. */

@@ -131,9 +131,6 @@ function begin(state: StayState, planned: Plan): StayEvent {
   return { type: 'stay.task.planned', data: planned };
 }
 
-/** A task's step is asked for again at each fragment, and does not change while it is in flight. */
-const effects = new WeakMap<object, StayStep>();
-
 function effectOf(state: StayState, task: NonNullable<StayState['task']>): Omit<StayStep, 'key' | 'stage'> {
   switch (task.kind) {
     case 'wait':
@@ -150,11 +147,10 @@ function effectOf(state: StayState, task: NonNullable<StayState['task']>): Omit<
 export function next(state: StayState): StayStep[] {
   const { task } = state;
   const number = state.tasksDone + 1;
-  if (task) {
-    if (!effects.has(task))
-      effects.set(task, { ...effectOf(state, task), key: `${task.kind}/${number}`, stage: STAGE } as StayStep);
-    return [effects.get(task)!];
-  }
+  if (task)
+    return [
+      task.step.once(() => ({ ...effectOf(state, task), key: `${task.kind}/${number}`, stage: STAGE }) as StayStep),
+    ];
   const planned = plan(state);
   return planned ? [{ key: `plan/${number}`, stage: STAGE, decide: () => [begin(state, planned)] }] : [];
 }

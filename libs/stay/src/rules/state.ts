@@ -1,7 +1,7 @@
 import { type CaseRules, type Draft, firstWholeHour, HOUR_MS } from '#ehr/pure';
-import { canonicalJson, type Pinned } from '#engine';
+import { canonicalJson, Kept, type Pinned } from '#engine';
 import { clockOf, NEW_COURSE, withAssessment, withSurvey } from './course';
-import type { Course, Fragment, StayData, StayEvent, StayInput, StayRecord, Task } from './events';
+import type { Course, Fragment, StayData, StayEvent, StayInput, StayRecord, StayStep, Task } from './events';
 import { DUE, newsOf, URGENT } from './news';
 import { openedFor, packed, type Timeline, unpacked } from './packing';
 import { readPins, type StayPins } from './pins';
@@ -24,8 +24,8 @@ export interface StayState {
   readonly isRushed?: boolean;
   /** A request has come since the last survey. */
   readonly isAsked: boolean;
-  /** With the record as it stood when the task was planned. */
-  readonly task?: Task & { readonly record: StayRecord };
+  /** With the record as it stood when the task was planned, and its step, which each fragment asks for again. */
+  readonly task?: Task & { readonly record: StayRecord; readonly step: Kept<StayStep> };
   readonly tasksDone: number;
   /** How many fragments there were at the last pause, and since when pauses have been cut short. */
   readonly pause: { readonly fragments: number; readonly since?: number };
@@ -89,7 +89,7 @@ export function evolve(state: StayState, event: StayEvent): StayState {
     case 'stay.surveyed':
       return { ...done, ...surveyed(state, event.data), news: 0, isAsked: false };
     case 'stay.task.planned':
-      return { ...state, task: { ...event.data, record } };
+      return { ...state, task: { ...event.data, record, step: new Kept() } };
     case 'stay.paused':
       return { ...done, pause: { fragments: event.data.fragments, since: state.pause.since ?? task?.record.lastAt } };
     case 'stay.assessed':
