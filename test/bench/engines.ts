@@ -82,13 +82,14 @@ export const engines: Row = async ({ repeats, quick }) => {
       what: 'Consilium against the faster peer',
       values: turns.map((turn, index) => turn.ours / fasterPeer[index]!),
       unit: 'x',
-      target: '2',
+      target: '4',
     },
     { what: 'Consilium through Kafka, one process a stage', values: throughKafka, unit: '/s' },
     {
       what: 'the same against the faster peer',
       values: throughKafka.map((rate, index) => rate / fasterPeer[index]!),
       unit: 'x',
+      target: '2.5',
     },
   ];
 };

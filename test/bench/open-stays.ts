@@ -19,6 +19,11 @@ const STREAM_MESSAGES = 240;
 /** In each minute. That is over ten times what 10,000 patients would have, and each calls the panel. */
 const CRITICAL_VALUES = 100;
 const GIVE_UP_MS = 20_000;
+/** The first reads every stay from the log. The others are enough to meet several full collections of the heap. */
+const PERIODS = { 'first minute after a start': [0], 'next three minutes': [1, 2, 3] };
+const MINUTES = Object.values(PERIODS).flat().length;
+/** As the sizing guide advises. */
+const NODE_OPTIONS = '--max-semi-space-size=128';
 
 /** How many messages its stream has taken. The stays are spread over the quarter hour, and their share begin a new stream. */
 const positionOf = (stay: number): number => (stay % STREAM_MESSAGES === 7 ? STREAM_MESSAGES - 1 : 1 + (stay % 15));
@@ -81,12 +86,12 @@ function post(url: string, body: Buffer): Promise<void> {
 }
 
 /** Gives the seconds from when each message was due until it was accepted, and until its critical value was on the board. */
-async function playMinute(platform: Platform, url: string, count: number, round: number) {
+async function play(platform: Platform, url: string, count: number, rounds: readonly number[]) {
   const { dataSource } = await platform.log();
   const startedAt = performance.now();
   const [accepted, shown]: number[][] = [[], []];
   const awaited = new Map<string, number>();
-  const every = Math.max(2, Math.floor(count / CRITICAL_VALUES));
+  const every = Math.max(MINUTES, Math.floor(count / CRITICAL_VALUES));
   const posts: Promise<unknown>[] = [];
   let isSending = true;
 
@@ -102,8 +107,9 @@ async function playMinute(platform: Platform, url: string, count: number, round:
     }
   };
   const watching = watch();
-  for (let stay = 0; stay < count; stay++) {
-    const dueAt = startedAt + (60_000 * stay) / count;
+  for (let message = 0; message < count * rounds.length; message++) {
+    const [stay, round] = [message % count, rounds[Math.floor(message / count)]!];
+    const dueAt = startedAt + (60_000 * message) / count;
     if (dueAt > performance.now()) await sleep(dueAt - performance.now());
     const minute = RESUMED_AT + positionOf(stay) + round;
     const critical = stay % every === round ? [{ variable: 'potassium', hour: minute / 60, value: 7.5 }] : [];
@@ -117,10 +123,10 @@ async function playMinute(platform: Platform, url: string, count: number, round:
   return { accepted: accepted!, shown: shown! };
 }
 
-/** One `serve` on PostgreSQL with the shipped bundle and the rules panel. Each stay posts a message a minute, for two. */
-export const openStays: Row = async ({ quick, stays: count = quick ? 200 : 2000 }) => {
+/** One `serve` on PostgreSQL with the shipped bundle and the rules panel. Each stay posts a message a minute. */
+export const openStays: Row = async ({ quick, stays: count = quick ? 200 : 10_000 }) => {
   const database = await freshDatabase();
-  const cli = await workspace({ ...WITHOUT_ENCODER, CONSILIUM_DATABASE_URL: database.url });
+  const cli = await workspace({ ...WITHOUT_ENCODER, CONSILIUM_DATABASE_URL: database.url, NODE_OPTIONS });
   const platform = await openTestPlatform({}, cli.env);
   let service: Service | undefined;
   try {
@@ -128,20 +134,20 @@ export const openStays: Row = async ({ quick, stays: count = quick ? 200 : 2000 
     const child = cli.spawn(['serve', '--port', '0']);
     service = await new Service('serve', child).ready();
     const figures: Figure[] = [];
-    for (const [round, minute] of ['first minute after a start', 'second minute'].entries()) {
+    for (const [period, rounds] of Object.entries(PERIODS)) {
       const counted = await countCpu(child.pid!, database.url);
-      const { accepted, shown } = await playMinute(platform, service.url, count, round);
+      const { accepted, shown } = await play(platform, service.url, count, rounds);
       const cpu = await counted();
       const share = (100 * shown.filter((seconds) => seconds <= 2).length) / shown.length;
       const of = (what: string, value: number, unit: string, target?: string): Figure => {
-        return { what: `${minute}: ${what}`, values: [value], unit, target };
+        return { what: `${period}: ${what}`, values: [value], unit, target };
       };
       figures.push(
         of(`of ${shown.length} critical values, shown in 2 s`, share, '%', '99'),
         of('the median of those', quantile(shown, 0.5), 's'),
-        of(`99% of ${count} messages accepted in`, quantile(accepted, 0.99), 's'),
-        of('CPU for a message, the service', cpu.product / count, 'ms'),
-        of('CPU for a message, the database', cpu.database / count, 'ms'),
+        of(`99% of ${accepted.length} messages accepted in`, quantile(accepted, 0.99), 's'),
+        of('CPU for a message, the service', cpu.product / accepted.length, 'ms'),
+        of('CPU for a message, the database', cpu.database / accepted.length, 'ms'),
       );
     }
     const kilobytes = Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]);
