@@ -78,7 +78,9 @@ describe('the board workflow', () => {
     expect(promptOf('interpret/0')).toContain('classified as simple');
     expect(promptOf('synthesize/0').split(FACT.text)).toHaveLength(2);
     expect(promptOf('synthesize/0')).toContain('Key concepts: absence seizure');
-    expect(promptOf('validate/0')).toContain('MY REASONING');
+    expect(promptOf('validate/0')).toMatch(
+      /MY REASONING[^]*validate a colleague's answer, which is B[^]*"finalAnswer"/,
+    );
     expect(final).toMatchObject({ answer: 'B', validated: true, revisions: 0, warnings: [] });
   });
 
