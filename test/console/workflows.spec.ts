@@ -21,6 +21,7 @@ function script() {
     if ('verdict' in valid) return { ...answer, verdict: 'high', ...('action' in valid && { action: 'yes' }) };
     const labels = schema?.properties.citations?.items.enum;
     if ('alternative' in valid) return { ...answer, answer: 'agree', confidence: 3 };
+    if ('vote' in valid && !('citations' in valid)) return { ...answer, vote: 'high', confidence: 3 };
     if (!labels || !('vote' in valid)) return schema && answer;
     const seat = /You are the (\w+)/.exec(text)![1];
     doubter ??= seat;

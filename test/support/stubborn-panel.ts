@@ -37,20 +37,19 @@ function chartAnswer(fields: any, text: string): object {
   const plain = (count: number, first: string): string => words(count, first, PLAIN_WORDS);
   const remarks = { doubt: plain(15, 'Perhaps'), check: plain(15, `Check${text.length}`) };
   if (fields.verdict) return { report: plain(50, 'Overall'), ...remarks, verdict: 'high' };
-  if (fields.vote) {
+  if (fields.citations) {
     const citations = fields.citations.items.enum?.slice(0, 4) ?? [];
     const seat = turnOf(text);
     return { reason: plain(40, `Seat${seat}`), ...remarks, citations, vote: BANDS[seat - 1], confidence: 3 };
   }
   const [, own, name] = /You said (\w+): "(\w+)/.exec(text)!;
-  const answer = own === 'high' ? 'agree' : 'disagree';
-  return { reason: plain(25, name!), answer, alternative: own === 'low' ? 'medium' : 'low', confidence: 3 };
+  return { reason: plain(25, name!), vote: { high: 'high', medium: 'low', low: 'medium' }[own!], confidence: 3 };
 }
 
 /** The dearest panel under the default prompts: it never agrees, and writes as many words as it is allowed. */
 export function stubbornAnswer({ schema, text }: ScriptedCall): object {
   const fields = (schema as any).properties;
-  if (fields.doubt || (fields.answer && !fields.citations)) return chartAnswer(fields, text);
+  if (fields.doubt || (fields.vote && !fields.citations)) return chartAnswer(fields, text);
   if (fields.verdict) return { report: words(50, 'Overall'), verdict: 'high' };
   const seat = seatIn(text);
   const argued = { citations: fields.citations.items.enum?.slice(0, 4) ?? [], confidence: 3 };

@@ -41,7 +41,7 @@ const remarks = { doubt: z.string().trim(), check: z.string().trim() };
 type Remarked = Readonly<Record<keyof typeof remarks, string>>;
 
 export type Assessment = Argued & Remarked & { readonly vote: string };
-export type SecondThought = Omit<RevisionAnswer, 'citations'>;
+export type SecondThought = Omit<Argued, 'citations'> & { readonly vote: string };
 export type HandoverAnswer = LeaderAnswer & Remarked;
 
 const built = new LRUCache<string, ZodType>({ max: 2000 });
@@ -93,20 +93,9 @@ export function assessmentSchema(bands: readonly Band[], citable: Citable): ZodT
   );
 }
 
-/** As `revisionSchema`, for a round that shows nothing to cite. */
-export function secondThoughtSchema(others: readonly Band[]): ZodType<SecondThought> {
-  return once<SecondThought>(
-    'second thought',
-    others,
-    undefined,
-    () =>
-      z.object({
-        reason: text,
-        answer: stance,
-        ...(others.length > 1 && { alternative: bandName(others) }),
-        confidence,
-      }) as ZodType<SecondThought>,
-  );
+/** A plain vote. Asked whether it agrees and for another band, a small model names one that its reason denies. */
+export function secondThoughtSchema(bands: readonly Band[]): ZodType<SecondThought> {
+  return once('second thought', bands, undefined, () => z.object({ reason: text, vote: bandName(bands), confidence }));
 }
 
 export function handoverSchema(bands: readonly Band[], decidesOnRounds: boolean): ZodType<HandoverAnswer> {

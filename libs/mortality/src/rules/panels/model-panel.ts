@@ -15,7 +15,6 @@ import {
   voteSchema,
   type OpinionAnswer,
   type RevisionAnswer,
-  type SecondThought,
 } from './answers';
 import type { Briefing } from './briefing';
 import { checkCitations, citableOf, labelledPassages, type Citable } from './citations';
@@ -35,19 +34,17 @@ function firstPosition({ bands }: Sitting, answer: OpinionAnswer): Position {
     : { vote: bandAt(bands, answer.probability).name, probability: answer.probability };
 }
 
-export function revisedPosition(
-  state: Sitting,
-  seat: Seat,
-  round: number,
-  { answer, alternative }: SecondThought,
-): Position {
+function voteOf(state: Sitting, round: number, { answer, alternative }: RevisionAnswer): string {
   const { verdict } = state.residuals[round - 1]!;
+  return answer === 'agree' ? verdict : (alternative ?? state.bands.find(({ name }) => name !== verdict)!.name);
+}
+
+export function revisedPosition(state: Sitting, seat: Seat, round: number, vote: string): Position {
   const before = opinionsOf(state, round - 1).find((opinion) => opinion.seat === seat.seat)!;
-  const vote = answer === 'agree' ? verdict : (alternative ?? state.bands.find(({ name }) => name !== verdict)!.name);
   return {
     vote,
     probability: vote === before.vote ? before.probability : riskOfVote(state.bands, vote),
-    stance: answer,
+    stance: vote === state.residuals[round - 1]!.verdict ? 'agree' : 'disagree',
   };
 }
 
@@ -78,7 +75,9 @@ function opinionStep(state: Sitting, seat: Seat, round: number, models: ModelsPi
       const opinion: Opinion = {
         seat: seat.seat,
         round,
-        ...('answer' in answer ? revisedPosition(state, seat, round, answer) : firstPosition(state, answer)),
+        ...('answer' in answer
+          ? revisedPosition(state, seat, round, voteOf(state, round, answer))
+          : firstPosition(state, answer)),
         confidence: answer.confidence,
         mechanisms: mechanismsIn(answer.reason, settings.departments, departmentOf(seat, settings)),
         reason: answer.reason,

@@ -15,7 +15,6 @@ const CALM = {
   citations: [],
   vote: 'low',
   verdict: 'low',
-  answer: 'agree',
   confidence: 3,
 };
 
@@ -261,12 +260,23 @@ it('cannot talk a critical value away', async () => {
   );
 });
 
+it('asks for a second vote in the words of the first, and tells the stance from it', async () => {
+  const { prompt, state } = await sit(({ step }) => step.endsWith('seat2') && { vote: 'high' });
+  expect(prompt('opinion/1/seat2')).toContain('vote ("medium" if the risk of death is 10-30%, "high" if 30% or more)');
+  expect(
+    state.opinions
+      .filter(({ round }) => round === 1)
+      .map(({ vote, stance }) => `${vote} ${stance}`)
+      .sort(),
+  ).toEqual(['high disagree', 'low agree', 'low agree']);
+});
+
 it('lets the leader keep its advice, and lets all read dissent in full', async () => {
   const dissent = `${'The heart may stop. '.repeat(40)}That is my last word.`;
   const { prompt, report } = await sit(({ step }) =>
     step === 'leader/0'
       ? { report: 'Hyperkalaemia.', check: 'Obtain an ECG now', doubt: 'It hardly knows such a potassium' }
-      : step.endsWith('seat2') && { reason: dissent, vote: 'high', answer: 'disagree', alternative: 'high' },
+      : step.endsWith('seat2') && { reason: dissent, vote: 'high' },
   );
   for (const step of ['leader/0', 'opinion/1/seat1', 'leader/1']) expect(prompt(step)).toContain(dissent);
   expect(prompt('leader/1')).toMatch(/You wrote: "Hyperkalaemia."\n.*"Obtain an ECG now"/);

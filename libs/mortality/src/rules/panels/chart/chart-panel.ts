@@ -90,10 +90,10 @@ function doctorStep(state: ChartSitting, seat: Seat, round: number, models: Mode
     return checkedStep<SecondThought>(state, models, {
       ...asked,
       brief: () => revisionBrief(state, seat, round),
-      schema: () => secondThoughtSchema(state.bands.filter(({ name }) => name !== state.residuals[round - 1]!.verdict)),
+      schema: () => secondThoughtSchema(state.bands),
       read(answer, sources) {
         const { main: reason, remarks } = checked(state, sources, answer.reason);
-        const position = revisedPosition(state, seat, round, answer);
+        const position = revisedPosition(state, seat, round, answer.vote);
         return taken({
           ...position,
           confidence: answer.confidence,
