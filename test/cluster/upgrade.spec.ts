@@ -49,6 +49,8 @@ beforeAll(async () => {
   await old.run(['graph', 'add', old.write('tropical.csv', 'disease,finding\nMalaria,fever\n')]);
   service = Object.assign(await old.serve(), { key });
   finished = await service.atRest(await service.deliberate('mortality', cases[0]!));
+  // The release makes its signing key at its first checkpoint, which an export brings forward.
+  await old.run(['export', finished.deliberationId, '--out', 'first.json']);
 
   // Three cases and a question wait for the model. The question's own topic is one that the new release does not read.
   model.script.answer = () => opened.then(() => undefined);
