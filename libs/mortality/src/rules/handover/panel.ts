@@ -19,7 +19,7 @@ const ENDINGS: Readonly<Record<NonNullable<Residual['stop']>, string>> = {
   unanimous: 'all agreed',
   'weak dissent': 'only hesitant dissent was left',
   leader: 'the leader closed the discussion',
-  'no vote moved': 'no vote moved',
+  'no vote moved': 'the votes had stopped moving',
   'round limit': 'the limit of rounds was reached',
   'token budget': 'another round would have cost too many tokens',
 };
@@ -59,8 +59,14 @@ const sentence = (text: string): string => (/[.!?…]["”)\]]?$/.test(text) ? t
 
 /** Every check that the leader has asked for, in any round: a later report cannot drop one. */
 export function leadersChecks({ residuals }: MortalityState): string[] {
-  const checks = new Set(residuals.flatMap(({ check }) => check ?? []));
-  return [...checks].map((check) => `From the panel's leader, a language model: ${sentence(check)}`);
+  const checks = residuals.flatMap(({ check }) => check ?? []);
+  const repeats = (check: string, index: number): boolean =>
+    checks
+      .slice(0, index)
+      .some((earlier) => `${earlier} `.replace(/\. $/, ' ').startsWith(`${check.replace(/\.$/, '')} `));
+  return checks
+    .filter((check, index) => !repeats(check, index))
+    .map((check) => `From the panel's leader, a language model: ${sentence(check)}`);
 }
 
 /** A doctor's first opinion holds its reading of the patient, and its last what it made of the others'. */

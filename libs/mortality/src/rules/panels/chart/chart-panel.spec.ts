@@ -285,6 +285,17 @@ it('lets the leader keep its advice, and lets all read dissent in full', async (
   );
 });
 
+it('reports no remark that says nothing, and no advice that only begins an earlier one', async () => {
+  const { report } = await sit(({ step }) =>
+    step.startsWith('leader')
+      ? { doubt: 'None.', check: step === 'leader/0' ? 'ECG for peaked waves' : 'ECG.' }
+      : step.endsWith('seat2') && { vote: 'high' },
+  );
+  expect(report.match(/(?<=a language model: ).*/g)).toEqual(['ECG for peaked waves.']);
+  expect(report).toContain('the votes had stopped moving');
+  expect(report).not.toContain('None');
+});
+
 describe('a member who cannot answer', () => {
   it.each([
     ['gives no JSON', () => 'And so on, and so on', 3, 'no usable answer in 3 attempts'],

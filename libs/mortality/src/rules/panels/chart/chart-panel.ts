@@ -25,6 +25,10 @@ import { textCheck, type Sources } from './text-check';
 
 type Remarks = Pick<Opinion, 'doubt' | 'check' | 'unsupported'>;
 
+/** What a model writes where it was told to leave a remark empty. */
+const NOTHING = /^(none|n\/a|empty)?\.?$/i;
+const remarkIn = ({ text }: { text: string }): string | undefined => (NOTHING.test(text) ? undefined : text);
+
 /** An answer's texts, checked. What is empty is left out. */
 function checked(
   state: ChartSitting,
@@ -38,8 +42,8 @@ function checked(
   return {
     main: texts[0].text,
     remarks: withoutUndefined({
-      doubt: texts[1].text || undefined,
-      check: texts[2].text || undefined,
+      doubt: remarkIn(texts[1]),
+      check: remarkIn(texts[2]),
       unsupported: unsupported.length > 0 ? unsupported : undefined,
     }),
     cited: texts.flatMap(({ cited }) => cited),
