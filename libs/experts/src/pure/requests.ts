@@ -94,5 +94,6 @@ export interface FusionRequest {
   readonly attachment: FusionInput;
 }
 
-const fusionResultSchema = z.object({ risk: probability });
-export type FusionResult = z.infer<typeof fusionResultSchema>;
+export interface FusionResult {
+  readonly risk: number;
+}

@@ -60,12 +60,10 @@ const sentence = (text: string): string => (/[.!?…]["”)\]]?$/.test(text) ? t
 /** Every check that the leader has asked for, in any round: a later report cannot drop one. */
 export function leadersChecks({ residuals }: MortalityState): string[] {
   const checks = residuals.flatMap(({ check }) => check ?? []);
-  const repeats = (check: string, index: number): boolean =>
-    checks
-      .slice(0, index)
-      .some((earlier) => `${earlier} `.replace(/\. $/, ' ').startsWith(`${check.replace(/\.$/, '')} `));
+  const phrases = checks.map((check) => `${check.replace(/\.$/, '')} `);
+  const isNew = (phrase: string, index: number): boolean => phrases.findIndex((it) => it.startsWith(phrase)) === index;
   return checks
-    .filter((check, index) => !repeats(check, index))
+    .filter((_, index) => isNew(phrases[index]!, index))
     .map((check) => `From the panel's leader, a language model: ${sentence(check)}`);
 }
 
