@@ -9,6 +9,18 @@ const HEAD = `# A draft of this site's mapping. As it stands it changes nothing.
 # ${FIELDS.join(', ')}
 `;
 
+/** Words that leave a measurement what it is. Any other may change it, as in `urine sodium` or `HR alarm`. */
+const FILLER = /^(serum|plasma|blood|lab|level|value|result|measured|\d+)$/i;
+/** Much of Europe writes RR, after Riva-Rocci, for the blood pressure. */
+const RIVA_ROCCI = /^rr ?(sys|dia)(t|s|st)?(ol\p{L}*)?(?= |$)/iu;
+
+function guessVariable(name: string, vocabulary: Vocabulary): string | undefined {
+  const words = name.split(/[^\p{L}\p{N}]+/u).filter((word) => word !== '' && !FILLER.test(word));
+  const bare = words.join(' ').replace(RIVA_ROCCI, 'BP $1');
+  const term = /\p{L}{2}/u.test(bare) ? vocabulary.find(bare) : undefined;
+  return typeof term === 'object' ? term.variable : undefined;
+}
+
 /**
  * A mapping with a line for each thing that was not understood. Every line is a comment, guesses included: a name that
  * looks like a variable's may be that of another specimen, and only a person at the site can tell.
@@ -16,15 +28,12 @@ const HEAD = `# A draft of this site's mapping. As it stands it changes nothing.
 export function draftMapping({ unread, suspiciousUnits, notes }: InputReport): string {
   const vocabulary = new Vocabulary();
   const line = ({ kind, name, code, count, cases, units }: Unread): string => {
-    const guess = name
-      .split(/[^\p{L}\p{N}]+/u)
-      .map((word) => (/\p{L}{2}/u.test(word) ? vocabulary.find(word) : undefined))
-      .find((term) => typeof term === 'object');
+    const guess = guessVariable(name, vocabulary);
     const remarks = [
       name !== code && name,
       kind === 'code' && plural(count, 'value') + (cases > 0 ? ` in ${plural(cases, 'case')}` : ''),
       units.length > 0 && `in ${units.join(', ')}`,
-      guess && `perhaps ${guess.variable}`,
+      guess && `perhaps ${guess}`,
     ].filter(Boolean);
     return `  # ${JSON.stringify(code)}: ${remarks.length > 0 ? ` # ${remarks.join('; ')}` : ''}`;
   };

@@ -47,3 +47,21 @@ it('drafts a mapping that changes nothing until a person finishes its lines', as
     ...{ unread: [], suspiciousUnits: [] },
   });
 });
+
+it.each([
+  ['RR_sys', 'systolic_bp'],
+  ['RRsys', 'systolic_bp'],
+  ['RR diastolisch', 'diastolic_bp'],
+  ['RR_mean', undefined],
+  ['RR interval', undefined],
+  ['Urine sodium', undefined],
+  ['Glucose CSF', undefined],
+  ['HR alarm high', undefined],
+  ['Dose mg', undefined],
+  ['Plasma lactate level', 'lactate'],
+  ['RR value 2', 'respiratory_rate'],
+])('guesses from the whole of the name %s: %s', async (name, variable) => {
+  const draft = draftMapping(await reportOf({ 'a.csv': `case_id,hour,variable,value\na,1,HR,80\na,1,${name},120\n` }));
+  const line = draft.split('\n').find((it) => it.includes(JSON.stringify(name)));
+  expect(/perhaps (\w+)/.exec(line)?.[1]).toBe(variable);
+});
