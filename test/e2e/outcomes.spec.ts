@@ -249,6 +249,35 @@ it("files each patient's label under their part of a shared case id", async () =
   ]);
 });
 
+it.each([
+  ['encounter', { caseId: 'E-encounter' }],
+  ['patient', { caseId: 'P-patient', patientId: 'P-patient' }],
+])("withdraws a label that waits under its case's %s, until a later one comes", async (caseId, ids) => {
+  await state({ ...ids, died: true });
+  await serve(aCase(caseId, { patientId: `P-${caseId}`, encounterId: `E-${caseId}` }));
+  const { waiting } = await readRecorded(platform);
+  for (const died of [true, false]) {
+    await state({ ...ids, died });
+    expect((await stayOf(caseId)).outcome.died).toBe(died);
+    expect(await state({ caseId, withdrawn: true })).toMatchObject([{ status: 'recorded' }]);
+    expect((await stayOf(caseId)).outcome).toBeUndefined();
+  }
+  expect((await readRecorded(platform)).waiting).toBe(waiting);
+});
+
+it("withdraws one ICU stay's outcome, and leaves that of another in its hospital stay", async () => {
+  await state({ caseId: 'E-both', died: true });
+  for (const caseId of ['icu-1', 'icu-2']) await serve(aCase(caseId, { encounterId: 'E-both' }));
+  await state([
+    { caseId: 'icu-1', died: false },
+    { caseId: 'icu-1', withdrawn: true },
+  ]);
+  expect([(await stayOf('icu-1')).outcome, (await stayOf('icu-2')).outcome.died]).toEqual([undefined, true]);
+  expect(await state({ caseId: 'mistyped', withdrawn: true })).toEqual([
+    { caseId: 'mistyped', status: 'unchanged', waiting: true },
+  ]);
+});
+
 it('erases an outcome with its patient, takes it no more, and verifies', async () => {
   const sentAt = new Date();
   await serve(aCase('gone', { patientId: 'forgotten' }));

@@ -1,9 +1,10 @@
 import { mayBeOnePatient, type CardRow } from '#event-log';
 import type { ServedFigures } from '#mortality/rules';
-import { timeOf, type Outcome } from '../rules';
+import { timeOf, type Outcome, type Withdrawal } from '../rules';
 
 export type ResultRow = CardRow<ServedFigures>;
-export type OutcomeRow = CardRow<Outcome> & { readonly fields: Outcome };
+type OutcomeRow = CardRow<Outcome> & { readonly fields: Outcome };
+type WithdrawalRow = CardRow<Withdrawal> & { readonly fields: Withdrawal };
 /** One stay's results, oldest first. */
 type Series = readonly ResultRow[];
 
@@ -24,11 +25,15 @@ function indexBy<Item>(items: readonly Item[], keysOf: (item: Item) => readonly 
 export class OutcomeFinder {
   readonly unclaimed: Set<OutcomeRow>;
   private readonly byCase: Map<string, OutcomeRow[]>;
+  private readonly withdrawalsByCase: Map<string, WithdrawalRow[]>;
   private readonly byPatient: Map<string, OutcomeRow[]>;
   private readonly staysOfCase: Map<string, Series[]>;
   private readonly staysOfPatient: Map<string, Series[]>;
 
-  constructor(rows: readonly OutcomeRow[], stays: readonly Series[]) {
+  constructor(cards: readonly CardRow<Outcome | Withdrawal>[], stays: readonly Series[]) {
+    const rows = cards.filter((row): row is OutcomeRow => row.fields !== null && 'died' in row.fields);
+    const withdrawals = cards.filter((row): row is WithdrawalRow => row.fields !== null && 'withdrawnAt' in row.fields);
+    this.withdrawalsByCase = indexBy(withdrawals, ({ caseId }) => [caseId]);
     this.unclaimed = new Set(rows);
     this.byCase = indexBy(rows, ({ caseId }) => [caseId]);
     this.byPatient = indexBy(rows, (row) => patientIdsIn([row]));
@@ -41,10 +46,10 @@ export class OutcomeFinder {
     // Where two patients have this case id, an outcome must say whose it is.
     const isShared = this.staysOfCase.get(caseId)!.length > 1;
     const identifiers = stay.flatMap((row) => row.identifiers);
-    const isOwn = (row: OutcomeRow): boolean => mayBeOnePatient(row.identifiers, identifiers);
-    const byCase = (this.byCase.get(caseId) ?? []).filter((row) =>
-      row.identifiers.length > 0 && identifiers.length > 0 ? isOwn(row) : !isShared,
-    );
+    const isOwn = (row: CardRow<unknown>): boolean => mayBeOnePatient(row.identifiers, identifiers);
+    const isOfCase = (row: CardRow<unknown>): boolean =>
+      row.identifiers.length > 0 && identifiers.length > 0 ? isOwn(row) : !isShared;
+    const byCase = (this.byCase.get(caseId) ?? []).filter(isOfCase);
     const ofPatient = patientIdsIn(stay)
       .flatMap((value) => this.byPatient.get(value) ?? [])
       .filter(isOwn);
@@ -62,7 +67,10 @@ export class OutcomeFinder {
 
     const nearest = [byCase, [...byVisit, ...byEncounter], byLabel];
     nearest.flat().forEach((row) => this.unclaimed.delete(row));
-    const found = nearest.find((rows) => rows.length > 0) ?? [];
+    const withdrawals = (this.withdrawalsByCase.get(caseId) ?? []).filter(isOfCase);
+    const stands = (row: OutcomeRow): boolean =>
+      withdrawals.every((it) => it.fields.withdrawnAt < row.fields.changedAt);
+    const found = nearest.map((rows) => rows.filter(stands)).find((rows) => rows.length > 0) ?? [];
     return found.map((row) => row.fields).sort((a, b) => b.changedAt - a.changedAt)[0];
   }
 

@@ -5,6 +5,7 @@ import { requireStorable, type DeliberatingHost } from '#platform';
 import {
   caseAlias,
   isNews,
+  isWithdrawal,
   OUTCOME,
   readStatedOutcomes,
   timeOf,
@@ -35,6 +36,10 @@ type About = Names & { readonly caseId: string };
 
 const RECORDED_AT_ONCE = 32;
 
+async function hasCase(host: DeliberatingHost, caseId: string): Promise<boolean> {
+  return (await (await host.log()).directory.latestOfCase(caseId, host.workflows.deliberatingNames)) !== undefined;
+}
+
 /** A case id can be two patients', and each then has a stream. */
 async function findStream(host: DeliberatingHost, about: About): Promise<Deliberation<OutcomeState> | undefined> {
   const ids = await (await host.log()).presences.find(OUTCOME, [caseAlias(about.caseId)]);
@@ -59,7 +64,9 @@ async function record(host: DeliberatingHost, about: About, statement: Statement
   });
   let id = (await findStream(host, about))?.id;
   if (id === undefined) {
-    if (statement.died === undefined) return { caseId, status: 'unchanged' };
+    // A case with no stream may still have its encounter's or its patient's outcome to withdraw.
+    if (statement.died === undefined && !(isWithdrawal(statement) && (await hasCase(host, caseId))))
+      return { caseId, status: 'unchanged' };
     const identity = canonicalJson([caseId, storedNames(about).identifiers]);
     const opened = await host.deliberations.submit(OUTCOME, { caseId, first: report }, { identity, ...origin });
     if (opened.created) return { caseId, status: 'recorded', outcomeId: opened.id };
@@ -112,8 +119,8 @@ export async function recordFeedEndings(
 async function recordStated(host: DeliberatingHost, stated: StatedOutcome, origin: Origin): Promise<Receipt> {
   const about = { caseId: String(stated.caseId), patientId: stated.patientId?.toString() };
   const { caseId } = about;
-  const { directory, dataSource } = await host.log();
-  const waiting = (await directory.latestOfCase(caseId, host.workflows.deliberatingNames)) === undefined;
+  const { dataSource } = await host.log();
+  const waiting = !(await hasCase(host, caseId));
   // A nightly file of outcomes must not bring back the id of someone who was erased.
   const aliases = about.patientId === caseId ? (['encounter', 'patient'] as const) : (['encounter'] as const);
   if (waiting && (await wasErased(dataSource.manager, caseId, aliases))) return { caseId, status: 'erased' };

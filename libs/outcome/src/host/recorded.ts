@@ -3,8 +3,8 @@ import { ArchivedError, ErasedError, mapConcurrently } from '#engine';
 import { readCards, tokenOf } from '#event-log';
 import { servedFiguresOf, type MortalityState, type ServedFigures } from '#mortality/rules';
 import type { DeliberatingHost, HasLog } from '#platform';
-import { OUTCOME, type Outcome } from '../rules';
-import { admissionOf, OutcomeFinder, type OutcomeRow, type ResultRow } from './outcome-finder';
+import { OUTCOME, type Outcome, type Withdrawal } from '../rules';
+import { admissionOf, OutcomeFinder, type ResultRow } from './outcome-finder';
 
 /** A result that was served. */
 export interface RecordedResult extends ServedFigures {
@@ -103,7 +103,7 @@ async function withFigures(host: DeliberatingHost, row: ResultRow): Promise<Resu
 export async function readRecorded(host: HasLog | DeliberatingHost, selection: Selection = {}): Promise<Recorded> {
   const { since, until, wards, horizon } = selection;
   const { manager } = (await host.log()).dataSource;
-  const outcomeRows = await readCards<Outcome>(manager, OUTCOME, horizon);
+  const outcomeRows = await readCards<Outcome | Withdrawal>(manager, OUTCOME, horizon);
   let rows = await readCards<ServedFigures>(manager, 'mortality', horizon);
   if ('deliberations' in host) {
     const folded = mapConcurrently(rows, FOLDED_AT_ONCE, (row) => withFigures(host, row));
@@ -112,10 +112,7 @@ export async function readRecorded(host: HasLog | DeliberatingHost, selection: S
   }
   const standing = rows.filter(({ isWithdrawn }) => !isWithdrawn);
   const series = groupBy(standing, (row) => row.series ?? row.caseId);
-  const finder = new OutcomeFinder(
-    outcomeRows.filter((row): row is OutcomeRow => row.fields !== null),
-    series,
-  );
+  const finder = new OutcomeFinder(outcomeRows, series);
 
   const stays: RecordedStay[] = [];
   let failed = 0;

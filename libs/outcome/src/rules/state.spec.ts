@@ -37,14 +37,19 @@ it('counts an outcome as known from its first report, or from the first after a 
   expect(after(stated(true), stated(), stated(false)).outcome).toMatchObject({ knownAt: 2 });
 });
 
-it('never takes the same statement twice in a row, and always follows a person', () => {
+it("takes each withdrawal, since the case's encounter may have got an outcome meanwhile, but no message twice", () => {
+  expect(after(stated(), stated()).reports).toHaveLength(2);
+  expect(after(stated(undefined, 5), stated(undefined, 5)).reports).toHaveLength(1);
+});
+
+it('never takes any other statement twice in a row, and always follows a person', () => {
   const statement = fc.record({
     basis: fc.constantFrom('stated', 'disposition', 'indicator'),
     died: fc.constantFrom(true, false, undefined),
   });
   const property = fc.property(fc.array(statement), statement, (earlier, last) => {
     const state = after(...earlier, last);
-    expect(isNews(state, last as never)).toBe(false);
+    expect(isNews(state, last as never)).toBe(last.basis === 'stated' && last.died === undefined);
     if (last.basis === 'stated') expect(state.outcome?.died).toBe(last.died);
   });
   fc.assert(property, { seed: 18 });

@@ -1,6 +1,6 @@
 import { withoutUndefined, type Workflow } from '#engine';
 import { eventSchemas, OUTCOME, outcomeInputSchema, type OutcomeEvent, type OutcomeInput } from './events';
-import { start, withReport, type OutcomeState } from './state';
+import { start, withdrawalOf, withReport, type OutcomeState } from './state';
 
 export const caseAlias = (caseId: string): string => `outcome:${caseId}`;
 
@@ -21,5 +21,8 @@ export const outcomeWorkflow: Workflow<OutcomeState, OutcomeEvent, OutcomeInput>
   evolve: (state, { data }) => withReport(state, data),
   next: () => [],
   summarize: ({ outcome }) => ({ headline: wordFor(outcome?.died) }),
-  presence: ({ caseId, outcome }) => ({ aliases: [caseAlias(caseId)], card: outcome && { fields: outcome } }),
+  presence(state) {
+    const fields = state.outcome ?? withdrawalOf(state);
+    return { aliases: [caseAlias(state.caseId)], card: fields && { fields } };
+  },
 };
