@@ -91,6 +91,17 @@ it('takes a result that came before its merge once it is sent again', async () =
   expect(valuesOf(stay!)).toEqual(['0=90', '1=150']);
 });
 
+it("gives a visit its patient's results after a merge, though one with no visit number came before that", async () => {
+  const [old, merged] = [
+    { patient: 'first-id', visit: 'overtaken' },
+    { patient: 'second-id', visit: null },
+  ];
+  const early = pulse(2, 150, merged);
+  await feed(message('ADT^A01', 0, { ...old, ward: 'MICU' }), pulse(1, 90, old), early);
+  await feed(message('ADT^A40', 3, merged, 'MRG|first-id'), pulse(4, 99, merged), early);
+  expect(valuesOf((await showStay(platform, 'overtaken'))!)).toEqual(['1=90', '2=150', '4=99']);
+});
+
 it('joins two open stays whose visits are merged, as their file does', async () => {
   const [first, second] = ['former', 'present'].map((visit) => ({ patient: 'twice', visit, ward: 'SICU' }));
   const merge = message('ADT^A42', 3, second, 'MRG|twice||||former');

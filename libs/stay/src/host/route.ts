@@ -29,9 +29,14 @@ export function route(draft: Draft, stays: readonly Candidate[]): string[] {
   const own = ofOnePatient(draft, fitting);
   const named = own.filter(({ header }) => header.caseId === draft.caseId);
   const open = own.filter((stay) => !isOver(stay));
-  const chosen = draft.scope ? [open.slice(-1), named] : [[...new Set([...named, ...open])], own.slice(-1)];
+  // A result that came before its patient's merge has opened a stay under the new id, which must not draw off the rest.
+  const current = open.findLast(({ header }) => !isNamedAfterPatient(header)) ?? open.at(-1);
+  const chosen = draft.scope ? [current ? [current] : [], named] : [[...new Set([...named, ...open])], own.slice(-1)];
   return idsOf(chosen.find(({ length }) => length > 0) ?? [{ header: { ...draft, caseId: freeId(draft, stays) } }]);
 }
+
+const isNamedAfterPatient = (stay: Draft): boolean =>
+  stay.encounterId === undefined && identifiersOf(stay).some(({ value }) => value === stay.caseId);
 
 function ofOnePatient(draft: Draft, stays: readonly Candidate[]): readonly Candidate[] {
   const isOne = (some: readonly Candidate[]): boolean => {
