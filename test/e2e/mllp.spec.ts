@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
 import { buildCase } from '#ehr';
-import { CASE_RULES } from '#ehr/pure';
+import { CASE_RULES, HOUR_MS } from '#ehr/pure';
 import { attachFault, UsageError } from '#engine';
 import type { Platform } from '#platform';
 import { telemetry } from '#platform/monitoring/telemetry';
@@ -13,7 +13,7 @@ import { check, start } from '#stay/host/mllp/service';
 import { findStreams } from '#stay/host/open-stays';
 import { WITHOUT_ENCODER } from '#test/cli';
 import { scratchFolder } from '#test/data-folder';
-import { hl7At, message, obr, obx, pulse } from '#test/feed-messages';
+import { hl7At, message, obr, obx, pulse, segment } from '#test/feed-messages';
 import { fieldOf, frame, MllpSender } from '#test/mllp';
 import { openTestPlatform } from '#test/platform';
 import { gate } from '#test/stack';
@@ -75,6 +75,45 @@ it('listens on loopback, and acknowledges with the control id only once the mess
   released.open();
   expect((await answer).split('\r')[1]).toBe('MSA|AA|id-7');
   expect(await valuesOf('a')).toEqual([80, 81]);
+});
+
+describe('an erased stay', () => {
+  const writtenAt = (ms: number, zone: string, visit: string) =>
+    pulse(2, 81, at(visit, 'MICU')).replace(hl7At(2), new Date(ms).toISOString().replace(/[^\d.]/g, '') + zone);
+
+  it('is reopened by no message from before its erasure, and by one from after it', async () => {
+    const first = writtenAt(Date.now() - 1000, '+0000', 'gone');
+    await send(first);
+    await platform.audit.erase({ patientId: 'p-gone' }, 'test');
+    const withoutZone = writtenAt(Date.now() - 13 * HOUR_MS, '', 'gone');
+    const death = message(
+      'ADT^A03',
+      3,
+      { patient: 'p-gone', visit: null },
+      segment('PV1', { 3: 'MICU', 19: 'gone', 36: '20' }),
+    );
+    for (const late of [first, withoutZone, death]) expect(await send(late)).toBe('AA');
+    for (const workflow of ['stay', 'outcome'])
+      expect((await platform.deliberations.list({ workflow, caseId: 'gone' })).rows).toEqual([]);
+    expect(await metrics()).toContain('{outcome="erased"} 3');
+
+    // In California this is the present time.
+    await send(writtenAt(Date.now() - 8 * HOUR_MS, '', 'gone'));
+    expect(await valuesOf('gone')).toEqual([81]);
+  });
+
+  it("is not reopened by a message that was held up here, whatever its sender's clock says", async () => {
+    const ahead = writtenAt(Date.now() + HOUR_MS, '+0000', 'held');
+    const [reached, released] = [gate(), gate()];
+    const detach = attachFault('append.before', () => (detach(), reached.open(), released.opened));
+    const abandoned = (await MllpSender.to(running.port)).send(ahead);
+    await reached.opened;
+    await send(ahead);
+    await platform.audit.erase({ caseId: 'held' }, 'test');
+    released.open();
+    expect(codeOf(await abandoned)).toBe('AA');
+    expect(await stayOf('held')).toBeUndefined();
+  });
 });
 
 it('keeps the order of joined frames, and answers a sender that has closed its own side', async () => {

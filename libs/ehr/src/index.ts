@@ -6,7 +6,7 @@ export { findSeparator } from './io/delimited';
 export { type Document, documentsAt } from './io/documents';
 export { jsonValues, looksLikeJson } from './io/json-values';
 export { type Label, type Labels, readLabels, readOutcomes } from './labels';
-export { parseAtHour } from './meaning/times';
+export { parseAtHour, parseTime } from './meaning/times';
 export { CASE_CSV_HEADER, caseCsvLines, csvLine, RESULT_CSV_HEADER, resultCsvLine } from './output/csv';
 export { type FhirContext, resultToFhir, resultToRiskAssessment } from './output/fhir';
 export { caseToFragments } from './output/fragments';

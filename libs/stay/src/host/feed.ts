@@ -22,6 +22,12 @@ export interface AcceptedStay {
 /** What is to be kept of a draft, given the stay that it would join. */
 type Screen = (draft: Draft, stay: Draft | undefined) => Draft | undefined;
 
+interface Sending {
+  readonly sentAt?: Date;
+  /** When its sender says that it wrote the message. One from before an erasure opens no stay and no outcome. */
+  readonly writtenAt?: Date;
+}
+
 /** A stay as it will be once it has its part of a message. */
 interface Delivery extends KnownStay {
   readonly drafts: readonly Draft[];
@@ -34,7 +40,7 @@ interface Delivery extends KnownStay {
 export async function acceptFragment(
   host: DeliberatingHost,
   bytes: Uint8Array,
-  { sentAt, screen = (draft) => draft }: { readonly sentAt?: Date; readonly screen?: Screen } = {},
+  { screen = (draft) => draft, sentAt, writtenAt = sentAt }: Sending & { readonly screen?: Screen } = {},
 ): Promise<{ stays: AcceptedStay[] }> {
   const accepted = new Map<string, AcceptedStay>();
   const merges = new Set<Draft>();
@@ -48,12 +54,12 @@ export async function acceptFragment(
   // What meets a stay that another message has just opened for someone else is routed again.
   for (let waiting = await readFragments(bytes, { ...(await host.use(inputs)), endings }); waiting.length > 0;) {
     const deliveries = await address(host, waiting, keep);
-    await recordFeedEndings(host, endings, deliveries, sentAt);
+    await recordFeedEndings(host, endings, deliveries, writtenAt);
     waiting = [];
     for (const delivery of deliveries) {
       const { header, drafts } = delivery;
       try {
-        const stayId = await deliver(host, delivery, sentAt);
+        const stayId = await deliver(host, delivery, { sentAt, writtenAt });
         if (stayId) accepted.set(header.caseId, { caseId: header.caseId, stayId, warnings: warningsOf(drafts) });
         else waiting.push(...drafts);
         for (const draft of drafts) if (draft.formerCaseIds) merges.add(draft);
@@ -88,14 +94,22 @@ async function address(host: DeliberatingHost, drafts: readonly Draft[], screen:
 }
 
 /** The id of the stream that took the drafts, or none where the stay has turned out to be another patient's. */
-async function deliver(host: DeliberatingHost, delivery: Delivery, sentAt?: Date): Promise<string | undefined> {
+async function deliver(
+  host: DeliberatingHost,
+  delivery: Delivery,
+  { sentAt, writtenAt }: Sending,
+): Promise<string | undefined> {
   const { header, drafts } = delivery;
   const { caseId, patientId, encounterId } = header;
   let { stream } = delivery;
   // A message from before a stay began may be from before an erasure too, which opening checks.
   if (!stream || (sentAt && sentAt.getTime() <= (delivery.record.firstAt || Infinity))) {
     const input = { caseId, patientId, encounterId };
-    const { id } = await host.deliberations.submit('stay', input, { sentAt, sentAbout: header, identity: caseId });
+    const { id } = await host.deliberations.submit('stay', input, {
+      sentAt: writtenAt,
+      sentAbout: header,
+      identity: caseId,
+    });
     stream ??= await readStream(host, id);
   }
   const isForeign = (stay: StayState): boolean => !delivery.stream && !fits({ ...drafts[0]!, caseId }, stay.header);

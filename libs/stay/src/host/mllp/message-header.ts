@@ -1,3 +1,5 @@
+import { parseTime } from '#ehr';
+import { HOUR_MS } from '#ehr/pure';
 import { InputError } from '#engine';
 
 /** HL7 table 0211, as `TextDecoder` names each. MLLP cannot carry UTF-16 or UTF-32, whose bytes may be its own. */
@@ -13,6 +15,8 @@ const ENCODINGS: readonly (readonly [RegExp, string])[] = [
 /** Senders write these whatever they send, so the text is read as a file's would be. */
 const UNSPECIFIC = /^(|(US)?ASCII|ISOIR6|UNICODE)$/;
 const LONGEST_HEADER = 4096;
+/** No zone's clocks are further behind UTC. */
+const WESTERNMOST_MS = 12 * HOUR_MS;
 
 /** The MSH segment of a frame. Each character stands for one byte, so a field can be sent back exactly as it came. */
 export class MessageHeader {
@@ -37,6 +41,13 @@ export class MessageHeader {
 
   component(field: number, number: number): string {
     return (this.field(field).split(this.field(2).charAt(0))[number - 1] ?? '').trim();
+  }
+
+  /** The latest time that MSH-7 can mean, in epoch milliseconds. A bare date tells too little. */
+  writtenBy(timezone?: string): number | undefined {
+    const text = this.component(7, 1);
+    const moment = /^\d{12}/.test(text) ? parseTime(text, 'MSH-7', { timezone })?.moment : undefined;
+    return moment && moment.ms + (moment.local ? WESTERNMOST_MS : 0);
   }
 
   /** The message in UTF-8, from the character set of MSH-18. Its last repetition is the widest. */

@@ -1,6 +1,7 @@
 import { NothingToReadError } from '#ehr';
 import type { Draft } from '#ehr/pure';
 import { ErasedError, InputError, messageOf } from '#engine';
+import { inputs } from '#mortality/host/inputs';
 import { retryThroughOutage, type DeliberatingHost } from '#platform';
 import { classify } from '#platform/runtime/classify';
 import type { Telemetry } from '#telemetry';
@@ -61,11 +62,12 @@ export class Receiver {
     const found = MessageHeader.of(frame.bytes);
     const header = found ?? MessageHeader.BLANK;
     const contents = new Contents();
+    const arrivedAt = new Date();
     let outcome: Outcome;
     let failure: Failure | undefined;
     try {
       if (!found) throw new Refusal(100, 'The frame does not begin with an MSH segment. Send one message to a frame');
-      const store = (): Promise<Outcome> => this.store(header, frame, contents);
+      const store = (): Promise<Outcome> => this.store(header, frame, contents, arrivedAt);
       outcome = await (wouldHear(header) ? store() : retryThroughOutage(this.host, store));
     } catch (error) {
       outcome = classify(error) === 'refused' ? 'refused' : 'failed';
@@ -81,7 +83,12 @@ export class Receiver {
     };
   }
 
-  private async store(header: MessageHeader, { bytes, isCut }: Frame, contents: Contents): Promise<Outcome> {
+  private async store(
+    header: MessageHeader,
+    { bytes, isCut }: Frame,
+    contents: Contents,
+    sentAt: Date,
+  ): Promise<Outcome> {
     if (isCut) throw new InputError(`The message is larger than ${this.settings.maxFrameBytes} bytes`);
     if (bytes.includes(`\rMSH${header.separator}`) || bytes.includes(`\nMSH${header.separator}`))
       throw new Refusal(100, 'The frame holds several messages. Send one message to a frame');
@@ -93,8 +100,11 @@ export class Receiver {
       if (!part) passedOver.add(wardLabel(draft.ward));
       return part && contents.keep(draft, part, stay);
     };
+    const { timezone, mapping } = await this.host.use(inputs);
+    const written = header.writtenBy(timezone ?? mapping?.conventions.timezone);
+    const writtenAt = new Date(Math.min(written ?? Infinity, sentAt.getTime()));
     try {
-      const { stays } = await acceptFragment(this.host, header.toUtf8(bytes), { screen });
+      const { stays } = await acceptFragment(this.host, header.toUtf8(bytes), { screen, sentAt, writtenAt });
       for (const ward of passedOver) this.monitor.inbound.mllpPassedOver({ ward });
       return stays.length > 0 ? 'stored' : 'not_icu';
     } catch (error) {
