@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { atHourSchema, fhirReferencesSchema, patientIdentifierSchema, VARIABLES } from '#ehr/pure';
+import { atHourSchema, fhirReferencesSchema, LONGEST_ID, patientIdentifierSchema, VARIABLES } from '#ehr/pure';
 
 const time = z.iso.datetime({ offset: true, local: true });
 
 /** The plain form of a case, for a producer to write against. The readers take other forms too. */
 export const caseSchema = z.object({
-  caseId: z.string().min(1).max(256),
-  patientId: z.string().min(1).max(256).optional(),
+  caseId: z.string().min(1).max(LONGEST_ID),
+  patientId: z.string().min(1).max(LONGEST_ID).optional(),
   patientIdentifiers: z.array(patientIdentifierSchema).optional(),
-  encounterId: z.string().min(1).max(256).optional(),
+  encounterId: z.string().min(1).max(LONGEST_ID).optional(),
   fhirReferences: fhirReferencesSchema.optional().describe('The ids that a FHIR server has, such as `Patient/p1`.'),
   atHour: atHourSchema.optional().describe('Where the 48 hours end. Default: the first 48 hours.'),
   profile: z

@@ -1,9 +1,10 @@
 import { type Change, changeOf, plainValue, type Row } from '#bus/connect';
 import { InputError } from '#engine';
+import { boundedId } from '../meaning/ids';
 import { isMissing } from '../meaning/numbers';
 import { nameKey } from '../meaning/terms';
 import type { Draft, Entry } from '../pure/draft';
-import { clip, quote } from '../pure/notes';
+import { quote } from '../pure/notes';
 import { isWideRow } from './native';
 import { attempt, type Drafted, type ReadContext, rejection } from './reader';
 import { checkHeader, type Header, idColumn, readHeader, timeColumns } from './table-header';
@@ -100,7 +101,7 @@ function readRow(row: Row, table: string | undefined, place: string, context: Re
   if (!isMissing(discharged) && !/^(false|f|no|n|0)$/i.test(discharged)) draft.state = 'discharged';
   const key = timeColumns(header).length > 0 ? cells[idAt ?? -1] : undefined;
   // Two tables may number their rows alike.
-  const id = key ? clip(table ? `${table}/${key}` : key, 200) : undefined;
+  const id = key ? boundedId(table ? `${table}/${key}` : key) : undefined;
   if (id) for (const entry of draft.entries) if ((entry.time ?? entry.hour) !== undefined) entry.id = id;
   return { draft, id };
 }

@@ -3,6 +3,7 @@ import { InputError, isRecord } from '#engine';
 import type { JsonObject } from '../io/json-values';
 import { LIMITS } from '../io/limits';
 import { type Field, findField, unitNameOf } from '../meaning/fields';
+import { boundedId } from '../meaning/ids';
 import { unreadable } from '../meaning/measure';
 import { isProfileField, setProfile } from '../meaning/profile';
 import { nameKey } from '../meaning/terms';
@@ -211,7 +212,7 @@ function readObservation(draft: Draft, object: JsonObject, where: string, contex
 
   const shared: Draft['entries'][number] = when;
   const id = known.result_id ?? known.id;
-  if (id !== undefined) shared.id = clip(textOf(id), 200);
+  if (id !== undefined) shared.id = boundedId(textOf(id));
   if (known.issued !== undefined) shared.issued = parseTime(textOf(known.issued), where, conventions)?.moment.ms;
   const stated = { name, term: vocabulary.find(name), where, ...valuesOf(object, known), ...circumstancesOf(cell) };
   addObservation(entries, stated, shared, conventions);

@@ -4,7 +4,7 @@ import type { Document } from '../io/documents';
 import { LIMITS } from '../io/limits';
 import type { Mapping } from '../meaning/mapping';
 import type { Vocabulary } from '../meaning/terms';
-import type { AtHour } from '../pure/case';
+import { type AtHour, LONGEST_ID } from '../pure/case';
 import type { EndedDraft } from '../pure/endings';
 import type { Conventions } from '../pure/settings';
 
@@ -94,17 +94,20 @@ export function rejection(place: string, error: unknown, caseId?: string): { rej
   };
 }
 
+const tooLong = (whose: string): InputError => new InputError(`The ${whose} id has more than ${LONGEST_ID} characters`);
+
 /** Keeps one case's fault from reaching the others. Anything but an `InputError` is a bug, and is not hidden. */
 export function attempt(format: Format, place: string, caseId: string | undefined, read: () => EndedDraft): Drafted {
   try {
     const draft = read();
-    if (draft.caseId.length > LIMITS.idCharacters || /[\p{Cc}\p{Cs}]/u.test(draft.caseId)) {
-      const cause = `The case id has control characters, or more than ${LIMITS.idCharacters} characters`;
-      return rejection(place, new InputError(cause));
-    }
+    if (/[\p{Cc}\p{Cs}]/u.test(draft.caseId))
+      return rejection(place, new InputError('The case id has control characters'));
+    if (draft.caseId.length > LONGEST_ID) return rejection(place, tooLong('case'));
+    if ((draft.patientId ?? '').length > LONGEST_ID) throw tooLong('patient');
+    if ((draft.encounterId ?? '').length > LONGEST_ID) throw tooLong('encounter');
     return { draft, format, place };
   } catch (error) {
-    if (error instanceof InputError) return rejection(place, error, caseId?.slice(0, LIMITS.idCharacters));
+    if (error instanceof InputError) return rejection(place, error, caseId?.slice(0, LONGEST_ID));
     throw error;
   }
 }

@@ -17,7 +17,6 @@ export const LIMITS = {
   rowsPerCase: 1_000_000,
   cases: 2_000_000,
   columns: 4096,
-  idCharacters: 200,
 } as const;
 
 export const inMib = (bytes: number): string => `${Math.round(bytes / MIB)} MiB`;

@@ -1,4 +1,6 @@
-import { InputError } from '#engine';
+import { digestOf, InputError } from '#engine';
+import { LONGEST_ID } from '../pure/case';
+import { clip } from '../pure/notes';
 
 const IN_EXPONENT_FORM = /^(\d)[.,](\d+)E\+(\d+)$/i;
 
@@ -14,4 +16,10 @@ export function refuseRoundedId(id: string): void {
   if (IN_EXPONENT_FORM.test(id)) {
     throw new InputError('A spreadsheet has rounded this id. Export the column as text, or pass the xlsx file');
   }
+}
+
+/** One that is too long ends in a digest, so that two never become one. It stays too long to name a case or a patient. */
+export function boundedId(text: string): string {
+  const id = clip(text, LONGEST_ID);
+  return text.length > LONGEST_ID ? id + digestOf(text) : id;
 }

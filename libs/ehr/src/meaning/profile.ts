@@ -5,6 +5,7 @@ import { isPossible, mayBeInOtherUnit } from '../pure/ranges';
 import type { Conventions } from '../pure/settings';
 import { readLabel } from './coded-values';
 import type { Field } from './fields';
+import { boundedId } from './ids';
 import type { Mapping } from './mapping';
 import { measure } from './measure';
 import { isMissing, parseNumber } from './numbers';
@@ -91,9 +92,9 @@ export function setProfile(
 
   switch (field) {
     case 'patient_id':
-      return set('patientId', clip(text, 200));
+      return set('patientId', boundedId(text));
     case 'encounter_id':
-      return set('encounterId', clip(text, 200));
+      return set('encounterId', boundedId(text));
     case 'age':
       return set('age', readAge(text));
     case 'birth_date':

@@ -5,6 +5,9 @@ import { findVariable } from './catalogue';
 /** A case covers this many hours, both ends included. */
 export const WINDOW_HOURS = 48;
 
+/** In characters, for a case, a patient and an encounter. */
+export const LONGEST_ID = 256;
+
 /** The kinds of unit in PhysioNet 2012. A site's other units keep their own names. */
 export const CARE_UNITS = ['coronary', 'cardiac_surgery', 'medical', 'surgical'] as const;
 
@@ -28,7 +31,7 @@ export const patientIdentifierSchema = z.object({ value: z.string().min(1), auth
 export type PatientIdentifier = z.infer<typeof patientIdentifierSchema>;
 
 /** Such as `Patient/p1`. Only an id that came as a FHIR resource's own can be referred to on a FHIR server. */
-export const fhirReferencesSchema = z.array(z.string().max(256)).max(2);
+export const fhirReferencesSchema = z.array(z.string().max('Encounter/'.length + LONGEST_ID)).max(2);
 
 /** Each identifier once, in a fixed order. */
 export function identifierSet(identifiers: readonly PatientIdentifier[]): PatientIdentifier[] {

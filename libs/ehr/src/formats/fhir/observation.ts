@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../io/json-values';
+import { boundedId } from '../../meaning/ids';
 import { type Stated, unreadable } from '../../meaning/measure';
 import type { Term } from '../../meaning/terms';
 import type { Entry } from '../../pure/draft';
@@ -39,7 +40,7 @@ export function readObservation(
     .find(Boolean);
   const status = (stringOf(resource.status) ?? '').toLowerCase().replace(/[_ ]/g, '-');
   const shared: Entry = {
-    id: id && clip(id, 200),
+    id: id && boundedId(id),
     time: momentOf(written, context),
     status: STATUSES.get(status),
     issued: issuedAt(resource, context),

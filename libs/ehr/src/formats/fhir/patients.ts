@@ -1,6 +1,6 @@
 import { digestOf, withoutUndefined } from '#engine';
+import { boundedId } from '../../meaning/ids';
 import { identifierSet, type PatientIdentifier } from '../../pure/case';
-import { clip } from '../../pure/notes';
 import { append, Unions } from '../../pure/unions';
 import { isPlaceholder } from '../identifiers';
 import { identifiersIn, type Scope, type Target } from './references';
@@ -45,7 +45,7 @@ export class Patients {
     if (known !== undefined) return known;
     const { resource, container, base, isInBundle } = scope;
     const identifiers = identifiersIn(resource).filter(({ value }) => !isPlaceholder(value));
-    const id = clip(scope.id ?? identifiers[0]?.value ?? '', 200);
+    const id = boundedId(scope.id ?? identifiers[0]?.value ?? '');
     const registry = isInBundle ? identifiers[0]?.authority : undefined;
     const realm = container ? digestOf(identifiers[0] ?? resource) : (serverOf(base) ?? registry);
     const number = this.mention({
@@ -71,7 +71,7 @@ export class Patients {
 
   refer({ id: written, type, base, system, scope }: Target): number {
     if (scope) return this.add(scope);
-    const id = clip(written, 200);
+    const id = boundedId(written);
     const identifiers = [withoutUndefined({ value: id, authority: system || (base && authorityOf(base)) })];
     if (system !== undefined) return this.mention({ id, kind: 'identifier', realm: system || undefined, identifiers });
     const number = this.mention({ id, kind: 'id', realm: serverOf(base), isOnServer: base !== undefined, identifiers });
@@ -163,4 +163,4 @@ export class Patients {
 
 const serverOf = (base: string | undefined): string | undefined => base?.replace(/^https?:\/\//, '');
 /** The authority of a server's own ids. */
-const authorityOf = (base: string): string => clip(`${base}/Patient`, 200);
+const authorityOf = (base: string): string => boundedId(`${base}/Patient`);

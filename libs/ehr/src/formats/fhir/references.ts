@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../io/json-values';
 import { withoutUndefined } from '#engine';
+import { boundedId } from '../../meaning/ids';
 import type { PatientIdentifier } from '../../pure/case';
-import { clip } from '../../pure/notes';
 import { listOf, objectOf, stringOf } from './values';
 
 /** What a Reference points to. */
@@ -25,7 +25,7 @@ const lastPart = (url: string): string => url.split(/[/|=#]|^urn:uuid:/).at(-1) 
 export function identifiersIn(resource: JsonObject): PatientIdentifier[] {
   return listOf(resource.identifier).flatMap(({ value, system }) => {
     const [text, authority] = [stringOf(value), stringOf(system)];
-    return text ? withoutUndefined({ value: clip(text, 200), authority: authority && clip(authority, 200) }) : [];
+    return text ? withoutUndefined({ value: boundedId(text), authority: authority && boundedId(authority) }) : [];
   });
 }
 
@@ -114,7 +114,7 @@ export class Scope {
   }
 
   private byIdentifier(type: string | undefined, system = '', value = ''): Target | undefined {
-    return value ? { id: clip(value, 200), type, system: clip(system, 200) } : undefined;
+    return value ? { id: boundedId(value), type, system: boundedId(system) } : undefined;
   }
 }
 

@@ -1,9 +1,10 @@
 import type { JsonObject } from '../../io/json-values';
 import { codeStatusIn } from '../../meaning/code-status';
+import { boundedId } from '../../meaning/ids';
 import { unknownVariable } from '../../meaning/measure';
 import type { Term } from '../../meaning/terms';
 import type { Entry, Moment } from '../../pure/draft';
-import { clip, quote } from '../../pure/notes';
+import { quote } from '../../pure/notes';
 import { entriesOfAdministration, findDrug, type Quantity, strengthIn } from '../administration';
 import type { CodedTerm, Coding } from '../coded-term';
 import { findProcedure } from '../procedure';
@@ -53,7 +54,7 @@ export function readSupport(
   context: ReadContext,
 ): Entry[] {
   const id = stringOf(resource.id);
-  const shared: Entry = { id: id && `${type}/${clip(id, 200)}`, issued: issuedAt(resource, context) };
+  const shared: Entry = { id: id && `${type}/${boundedId(id)}`, issued: issuedAt(resource, context) };
   const status = stringOf(resource.status) ?? '';
   const isDrug = type.startsWith('Medication');
   const own = codingsOf(isDrug ? (resource.medicationCodeableConcept ?? resource.medication) : resource.code);

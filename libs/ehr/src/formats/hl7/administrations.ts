@@ -1,8 +1,9 @@
 import { withoutUndefined } from '#engine';
+import { boundedId } from '../../meaning/ids';
 import { unreadable } from '../../meaning/measure';
 import type { Term } from '../../meaning/terms';
 import type { Entry } from '../../pure/draft';
-import { clip, quote } from '../../pure/notes';
+import { quote } from '../../pure/notes';
 import { entriesOfAdministration, findDrug, type Quantity, strengthIn, strengthOf } from '../administration';
 import type { Header } from './header';
 import type { Segment } from './segment';
@@ -45,7 +46,7 @@ function readAdministration(rxa: Segment, orc: Segment | undefined, rxr: Segment
   }
   const id = orc?.get(3) || orc?.get(2);
   const shared: Entry = {
-    orderedAs: withoutUndefined({ id: id ? clip(id, 200) : undefined, ms: start?.ms }),
+    orderedAs: withoutUndefined({ id: id ? boundedId(id) : undefined, ms: start?.ms }),
     status: isDeleted ? 'withdrawn' : rxa.get(21) === 'U' ? 'corrected' : undefined,
     issued: header.sent?.ms,
   };

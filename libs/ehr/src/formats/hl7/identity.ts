@@ -1,4 +1,5 @@
 import { InputError, withoutUndefined } from '#engine';
+import { boundedId } from '../../meaning/ids';
 import { identifierSet, type PatientIdentifier } from '../../pure/case';
 import type { Identity } from '../../pure/identity';
 import { clip } from '../../pure/notes';
@@ -18,14 +19,14 @@ export const MOVES = new Set(['A44', 'A45']);
 function authoritiesOf([name = '', universal = '', type = '']: readonly string[] = []): string[] {
   return [name, universal && type === 'ISO' ? `urn:oid:${universal}` : universal]
     .filter(Boolean)
-    .map((it) => clip(it, 200));
+    .map((it) => boundedId(it));
 }
 
 /** The identifiers in a CX field. One authority's other kinds of number must not be taken for its record numbers. */
 function identifiersIn(segment: Segment | undefined, field: number): PatientIdentifier[] {
   const stated = (segment?.subcomponents(field) ?? [])
     .map(([id, , , authority, type, facility]) => ({
-      value: clip(id?.[0] ?? '', 200),
+      value: boundedId(id?.[0] ?? ''),
       authorities: [authoritiesOf(authority), authoritiesOf(facility)].find((it) => it.length > 0) ?? [''],
       type: clip(type?.[0] ?? '', 10),
     }))

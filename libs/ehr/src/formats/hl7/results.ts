@@ -1,4 +1,5 @@
 import { withoutUndefined } from '#engine';
+import { boundedId } from '../../meaning/ids';
 import { unreadable } from '../../meaning/measure';
 import type { Term } from '../../meaning/terms';
 import { findVariable } from '../../pure/catalogue';
@@ -84,7 +85,7 @@ export class OrderReader {
     const id = [obr?.get(3), orc?.get(3), obr?.get(2), orc?.get(2)].find(Boolean);
     const panel = obr && clip(obr.get(4));
     this.order =
-      obr && withoutUndefined({ id: id && clip(id, 200), panel: panel || undefined, ms: header.time(obr.get(7))?.ms });
+      obr && withoutUndefined({ id: id && boundedId(id), panel: panel || undefined, ms: header.time(obr.get(7))?.ms });
     const stated = [
       ...specimens.map((spm) => spm.words(4)),
       specimens.some((spm) => spm.get(4)) ? [] : (obr?.subcomponents(15)[0]?.[0]?.slice(0, 2) ?? []),
