@@ -13,6 +13,7 @@ export * from './events';
 export * from './fault-points';
 export * from './json';
 export * from './kept';
+export * from './lazy';
 export * from './map-concurrently';
 export * from './markup';
 export * from './memo';

@@ -1,5 +1,5 @@
 import type { DataSource } from 'typeorm';
-import type { SerializedEvent } from '#engine';
+import { withLazy, type SerializedEvent } from '#engine';
 import { Batcher } from './batcher';
 import type { Link } from './chain';
 import type { Content, Packing, StoredPayload } from './packing';
@@ -85,19 +85,10 @@ export class StreamReader {
 /** Parses the data when it is first read: verifying compares most events as text alone. An erased event's is null. */
 export function lazyEventOf({ sequence, type, time, key, payload: text }: Link): SerializedEvent {
   const payload = text ?? 'null';
-  let data: unknown;
-  return {
-    sequence,
-    type,
-    time,
-    key,
-    payload,
-    get data(): unknown {
-      return (data ??= JSON.parse(payload));
-    },
-  };
+  return withLazy({ sequence, type, time, key, payload }, 'data', (): unknown => JSON.parse(payload));
 }
 
-export function eventOf(link: Link): SerializedEvent {
-  return { ...lazyEventOf(link) };
+export function eventOf({ sequence, type, time, key, payload: text }: Link): SerializedEvent {
+  const payload = text ?? 'null';
+  return { sequence, type, time, key, payload, data: JSON.parse(payload) };
 }

@@ -1,5 +1,5 @@
 import type { ZodType } from 'zod';
-import { UsageError, type EffectStep, type NewEvent, type Rejection, type StepContext } from '#engine';
+import { UsageError, withLazy, type EffectStep, type NewEvent, type Rejection, type StepContext } from '#engine';
 import { answerSchemaOf } from './answer-schema';
 import {
   CHAT,
@@ -62,21 +62,17 @@ export function modelStep<Answer, Event extends NewEvent>(options: ModelStepOpti
   };
 
   let fitting: number | undefined;
-  let first: ChatRequest | undefined;
   const passagesThatFit = (): number => {
     if (models.roles[role]?.contextTokens === undefined) return passages;
     return (fitting ??= mostThatFit(passages, (kept) => fitsContext(requestWith(kept), CORRECTION_TOKENS)));
   };
 
-  return {
+  const step: Omit<ModelStep<Event>, 'request'> = {
     key,
     stage,
     kind: CHAT,
     maxAttempts: models.maxAttempts,
     ...(fallback && { fallback }),
-    get request() {
-      return (first ??= requestWith(passagesThatFit()));
-    },
     decide(result, context) {
       const passagesKept = result.passagesKept ?? passagesThatFit();
       const reading = readAnswer(result, schemaFor(passagesKept));
@@ -89,4 +85,5 @@ export function modelStep<Answer, Event extends NewEvent>(options: ModelStepOpti
       return corrected(requestWith(kept), previous);
     },
   };
+  return withLazy(step, 'request', () => requestWith(passagesThatFit()));
 }

@@ -1,4 +1,4 @@
-import { compareText, type EffectStep } from '#engine';
+import { compareText, withLazy, type EffectStep } from '#engine';
 import {
   searchRequest,
   type CorpusPin,
@@ -72,21 +72,18 @@ export function retrievalStep(
   corpus: CorpusPin,
 ): EffectStep<MortalityEvent, SearchRequest, SearchResult> {
   const limit = state.pinned.settings.promptStyle === 'lean' ? EXCERPT_CHARACTERS : Infinity;
-  return {
-    key: `retrieval/seat${seat.seat}`,
-    stage: 'consultation',
-    get request() {
-      return searchRequest(corpus, queryOf(state, seat));
-    },
-    decide(result) {
-      const { query } = queryOf(state, seat);
-      const passages = result.passages.map(({ id, title, source, text }) => ({
-        id,
-        title,
-        source,
-        text: excerptOf(text, query, limit),
-      }));
-      return [{ type: 'knowledge.retrieved', data: { seat: seat.seat, query, passages } }];
-    },
+  const decide = (result: SearchResult): MortalityEvent[] => {
+    const { query } = step.request;
+    const passages = result.passages.map(({ id, title, source, text }) => ({
+      id,
+      title,
+      source,
+      text: excerptOf(text, query, limit),
+    }));
+    return [{ type: 'knowledge.retrieved', data: { seat: seat.seat, query, passages } }];
   };
+  const step = withLazy({ key: `retrieval/seat${seat.seat}`, stage: 'consultation', decide }, 'request', () =>
+    searchRequest(corpus, queryOf(state, seat)),
+  );
+  return step;
 }
