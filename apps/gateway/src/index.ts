@@ -1,6 +1,8 @@
 import 'reflect-metadata';
 
-export { ApiKeys, keyState, ROLES, type KeyStore } from './access/api-keys';
+export { keyState, type KeyStore } from './access/api-keys';
+export { ROLES } from './access/caller';
+export { ApiKeys } from './access/keys-file';
 export { openKeys, SharedKeys } from './access/shared-keys';
 export { GatewayClient } from './client';
 export { openApiDocument } from './gateway.module';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { gatewaySettingsSchema } from '#platform/settings/gateway';
 import { scratchFolder } from '#test/data-folder';
 import { AccessGuard } from './access-guard';
-import { ApiKeys } from './api-keys';
+import { ApiKeys } from './keys-file';
 import { RateLimiter } from './rate-limiter';
 
 function setUp(given = {}) {

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { scratchFolder } from '#test/data-folder';
-import { ApiKeys, keyState } from './api-keys';
+import { keyState } from './api-keys';
+import { ApiKeys } from './keys-file';
 
 const open = (dataDir = scratchFolder(), gateway = {}) => new ApiKeys({ dataDir, gateway });
 

@@ -1,37 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { decodeText, messageOf, sha256, UsageError } from '#engine';
-import type { GatewaySettings } from '#platform/settings/gateway';
+import { sha256, UsageError } from '#engine';
+import { type Caller, type Role, ROLES } from './caller';
 
-export const ROLES = ['submit', 'read', 'admin'] as const;
-export type Role = (typeof ROLES)[number];
-
-/** Who made a request. The name goes into the access log and into reviews. */
-export interface Caller {
-  readonly name: string;
-  readonly roles: readonly Role[];
-  /** Present for a person who may see only these wards. */
-  readonly wards?: readonly string[];
-}
-
-/** No key may take these names, so the access log cannot confuse a key with them. */
-export const LOCAL_CALLER: Caller = { name: '(local)', roles: ['admin'] };
+/** No key's name starts with a bracket, so the access log cannot confuse a key with this caller or the local one. */
 const SETTING_CALLER: Caller = { name: '(admin key)', roles: ['admin'] };
 const KEY_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._@'-]{0,63}$/u;
 
-const keyRecordSchema = z.object({
+export const keyRecordSchema = z.object({
   name: z.string(),
   roles: z.array(z.enum(ROLES)),
   sha256: z.string(),
@@ -39,7 +15,6 @@ const keyRecordSchema = z.object({
   expiresAt: z.iso.datetime({ offset: true }).optional(),
   revokedAt: z.iso.datetime({ offset: true }).optional(),
 });
-const keysFileSchema = z.object({ format: z.literal(1), keys: z.array(keyRecordSchema) });
 export type KeyRecord = z.infer<typeof keyRecordSchema>;
 
 export function keyState(record: KeyRecord, now = Date.now()): 'active' | 'expired' | 'revoked' {
@@ -113,77 +88,5 @@ export abstract class KeyStore {
     if (digest === this.adminDigest) return SETTING_CALLER;
     const record = this.list().find((known) => known.sha256 === digest);
     return record && keyState(record) === 'active' ? { name: record.name, roles: record.roles } : undefined;
-  }
-}
-
-/** The keys file. It is read again whenever it changes, so a revocation needs no restart. */
-export class ApiKeys extends KeyStore {
-  readonly file: string;
-  private loaded?: { stamp: string; records: readonly KeyRecord[] };
-
-  constructor(settings: {
-    readonly dataDir: string;
-    readonly gateway: Pick<GatewaySettings, 'keysFile' | 'adminKey'>;
-  }) {
-    super(settings.gateway.adminKey);
-    this.file = settings.gateway.keysFile ?? join(settings.dataDir, 'api-keys.json');
-  }
-
-  get place(): string {
-    return this.file;
-  }
-
-  list(): readonly KeyRecord[] {
-    const stats = statSync(this.file, { throwIfNoEntry: false });
-    if (!stats) return [];
-    const stamp = `${stats.ino}/${stats.mtimeMs}/${stats.size}`;
-    if (this.loaded?.stamp !== stamp) this.loaded = { stamp, records: this.read() };
-    return this.loaded.records;
-  }
-
-  create(name: string, roles: readonly Role[], expiresAt?: Date): string {
-    const { key, change } = newKey(name, roles, expiresAt);
-    this.update(change);
-    return key;
-  }
-
-  revoke(name: string): void {
-    this.update(revocation(name));
-  }
-
-  private read(): KeyRecord[] {
-    try {
-      return keysFileSchema.parse(JSON.parse(decodeText(readFileSync(this.file)))).keys;
-    } catch (error) {
-      const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-      throw new UsageError(`The keys file ${this.file} cannot be read: ${cause}`);
-    }
-  }
-
-  /** The next version of the file is also its lock, so two commands cannot lose each other's change. */
-  private update(change: KeyChange): void {
-    const next = `${this.file}.lock`;
-    const descriptor = openExclusively(next);
-    try {
-      writeFileSync(descriptor, `${JSON.stringify({ format: 1, keys: change(this.list()) }, null, 2)}\n`);
-      fsyncSync(descriptor);
-    } catch (error) {
-      closeSync(descriptor);
-      rmSync(next);
-      throw error;
-    }
-    closeSync(descriptor);
-    renameSync(next, this.file);
-  }
-}
-
-function openExclusively(file: string): number {
-  try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    return openSync(file, 'wx', 0o600);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST')
-      throw new UsageError(`Cannot write keys: ${messageOf(error)}`);
-    throw new UsageError(`Another command is changing the keys. If none is running, delete ${file}.`);
   }
 }

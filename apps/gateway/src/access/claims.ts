@@ -1,6 +1,6 @@
 import { isRecord, printable } from '#engine';
 import type { OidcSettings } from '#platform/settings/oidc';
-import { type Caller, ROLES } from './api-keys';
+import { type Caller, ROLES } from './caller';
 
 /** No key's name has a colon, so the access log cannot confuse a person with a key. */
 const PERSON = 'sso:';

@@ -5,7 +5,7 @@ import { ehrTrustOf, type EhrTrust } from '#stay/outlets/cds/trust';
 import { below } from '#stay/outlets/settings';
 import type { Telemetry } from '#telemetry';
 import { Refusal } from '../http/problem';
-import type { Caller } from './api-keys';
+import type { Caller } from './caller';
 import { bearerOf, IssuerKeys } from './tokens';
 
 export const CDS_SERVICES = '/cds-services';

@@ -2,7 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DataSource, EntityManager } from 'typeorm';
 import { Memo } from '#engine';
 import type { Host } from '#platform';
-import { ApiKeys, KeyStore, newKey, revocation, type KeyChange, type KeyRecord, type Role } from './api-keys';
+import { KeyStore, newKey, revocation, type KeyChange, type KeyRecord } from './api-keys';
+import type { Role } from './caller';
+import { ApiKeys } from './keys-file';
 
 /** A gateway uses what it has read for this long. A change waits as long, and so holds everywhere once it returns. */
 const FRESH_MS = 250;

@@ -4,7 +4,7 @@ import { isLoopback } from '#platform/listening';
 import type { CheckResult } from '#platform';
 import type { OidcSettings } from '#platform/settings/oidc';
 import { Refusal } from '../http/problem';
-import type { Caller } from './api-keys';
+import type { Caller } from './caller';
 import { callerOf } from './claims';
 import { IssuerKeys } from './tokens';
 

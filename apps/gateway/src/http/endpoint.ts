@@ -13,7 +13,7 @@ import type { ZodError, ZodObject, ZodType } from 'zod';
 import { InputError, UsageError } from '#engine';
 import { plainIssue } from '#platform/plain-issues';
 import type { Access, WardRule } from '../access/access-guard';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { formFiles } from './form-files';
 
 declare module 'fastify' {

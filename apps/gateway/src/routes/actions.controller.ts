@@ -2,7 +2,7 @@ import { Controller, Param } from '@nestjs/common';
 import { z } from 'zod';
 import { ConflictError, InputError, reviewSchema } from '#engine';
 import { Audit, Deliberations, type Result } from '#platform';
-import { type Caller, LOCAL_CALLER } from '../access/api-keys';
+import { type Caller, LOCAL_CALLER } from '../access/caller';
 import { Asker, Route, ValidBody } from '../http/endpoint';
 import { Reads } from './reads';
 import { acceptedSchema, resultSchema, text } from './schemas';

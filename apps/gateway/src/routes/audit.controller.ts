@@ -2,7 +2,7 @@ import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Audit, Deliberations, WorkflowRegistry, type Diff, type VerifyReport } from '#platform';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { Asker, Route, ValidBody, ValidQuery, Who } from '../http/endpoint';
 import { Reads } from './reads';
 import { diffSchema, flag, text, verifyReportSchema } from './schemas';

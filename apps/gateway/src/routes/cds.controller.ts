@@ -16,7 +16,7 @@ import {
   type Card,
 } from '#stay/outlets/cds/protocol';
 import { OUTLET_SETTINGS } from '#stay/outlets/settings';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { CDS_SERVICES } from '../access/ehr-tokens';
 import { Asker, Route, ValidBody } from '../http/endpoint';
 import { Reads } from './reads';

@@ -13,7 +13,7 @@ import {
   type Result,
 } from '#platform';
 import { fhirBundleOf } from '#stay/outlets/fhir-resources';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { Asker, Route, ValidQuery } from '../http/endpoint';
 import { EVENT_STREAM, EventStreams, wantsStream } from '../http/event-streams';
 import { Refusal } from '../http/problem';

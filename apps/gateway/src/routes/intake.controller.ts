@@ -6,7 +6,7 @@ import { Platform, type UploadedFile } from '#platform';
 import { requireStorable } from '#platform/deliberations';
 import { telemetry } from '#platform/monitoring/telemetry';
 import { SOURCE_HEADER } from '#stay/host/watch/settings';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { Asker, Route, ValidBody, ValidQuery } from '../http/endpoint';
 import { Refusal } from '../http/problem';
 import { acceptedSchema, text } from './schemas';

@@ -8,7 +8,7 @@ import { acceptOutcomes, RECEIPT_STATUSES } from '#outcome/host/record';
 import { readRecorded } from '#outcome/host/recorded';
 import { statedOutcomesSchema } from '#outcome/rules';
 import { Platform } from '#platform';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { Asker, Route, ValidQuery, Who } from '../http/endpoint';
 import { Reads } from './reads';
 import { moment, text } from './schemas';

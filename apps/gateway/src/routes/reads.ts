@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { ConsiliumError, NotFoundError } from '#engine';
 import { isOutage, type AccessDetails } from '#event-log';
 import { Audit, Deliberations, Host, type Moment } from '#platform';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 
 /** Polling for a result, or dragging the replay slider, is one read. */
 const REPEAT_MILLISECONDS = 60_000;

@@ -5,7 +5,7 @@ import { Host, WorkflowRegistry } from '#platform';
 import { telemetry } from '#platform/monitoring/telemetry';
 import type { Health } from '#telemetry';
 import { AccessGuard } from '../access/access-guard';
-import { ROLES } from '../access/api-keys';
+import { ROLES } from '../access/caller';
 import { Route } from '../http/endpoint';
 
 export const HEALTH = Symbol('health');

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Platform } from '#platform';
 import { listStays, showStay } from '#stay/host/board';
 import { stayCourseSchema, stayRowSchema } from '#stay/rules';
-import type { Caller } from '../access/api-keys';
+import type { Caller } from '../access/caller';
 import { Asker, Route, ValidQuery } from '../http/endpoint';
 import { EVENT_STREAM, EventStreams } from '../http/event-streams';
 import { Reads } from './reads';
