@@ -15,6 +15,7 @@ import { parseTime, parseTimestamp } from './meaning/times';
 import { roundHour } from './pure/rounding';
 import { type ClinicalCase, WINDOW_HOURS } from './pure/case';
 import { HOUR_MS } from './pure/draft';
+import { append } from './pure/group-by';
 import { quote } from './pure/notes';
 import { contextOf, type InputOptions } from './read';
 import { icuHoursOf, placeIn, surveySets } from './research-sets/survey';
@@ -150,7 +151,7 @@ class LabelTable implements Labels {
       if (time >= 0 && idField === 'patient_id') {
         const at = parseTimestamp(cells[time] ?? '', place, contextOf(this.options).conventions)?.moment.ms;
         if (at === undefined) return this.warn(`${place}: skipped a row with no prediction time`);
-        this.timed.set(key, [...(this.timed.get(key) ?? []), { at, label }]);
+        append(this.timed, key, { at, label });
       } else {
         const labels = idField === 'patient_id' ? this.byPatient : this.byId;
         const earlier = labels.get(key);

@@ -3,6 +3,7 @@ import type { Format, UnreadCode } from './formats/reader';
 import { likelierUnit } from './meaning/usual-values';
 import type { Profile } from './pure/case';
 import { VARIABLES, withoutRunning } from './pure/catalogue';
+import { append } from './pure/group-by';
 import { clip, type NoteCount, type NoteKind, plural, Tally } from './pure/notes';
 import { doubtedUnitOf } from './pure/ranges';
 import type { ReadOutcome } from './read';
@@ -101,7 +102,7 @@ export class InputSummary {
 
     const series = new Map<string, number[]>();
     for (const { variable, value } of outcome.case.observations) {
-      if (!series.get(variable)?.push(value)) series.set(variable, [value]);
+      append(series, variable, value);
     }
     for (const [variable, values] of series) {
       const seen = this.variables.get(variable) ?? {

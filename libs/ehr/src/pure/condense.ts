@@ -1,6 +1,6 @@
 import type { Catalogue } from './case-rules';
 import type { Entry } from './draft';
-import { groupBy } from './group-by';
+import { append, groupBy } from './group-by';
 import { Tally } from './notes';
 import { newestBySlot, type Placed } from './supersede';
 import { isMonitored } from './thin';
@@ -47,7 +47,7 @@ export function denseHours(placed: readonly Placed[], until: number, catalogue: 
     const hour = Math.floor(entry.hour);
     let byHour = bySign.get(sign);
     if (!byHour) bySign.set(sign, (byHour = new Map<number, Placed[]>()));
-    if (!byHour.get(hour)?.push(entry)) byHour.set(hour, [entry]);
+    append(byHour, hour, entry);
   }
   const dense: DenseHour[] = [];
   for (const byHour of bySign.values()) {

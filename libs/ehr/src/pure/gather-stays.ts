@@ -1,4 +1,5 @@
 import { type Draft, mergeDrafts } from './draft';
+import { append } from './group-by';
 import {
   belongsTo,
   followMerges,
@@ -8,7 +9,7 @@ import {
   samePatient,
   separateCaseId,
 } from './identity';
-import { append, Unions } from './unions';
+import { Unions } from './unions';
 
 /** A patient who is known under more numbers and visits than this is compared by the first of them. */
 const MOST_COMPARED = 50;

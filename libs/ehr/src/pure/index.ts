@@ -17,7 +17,7 @@ export {
 } from './identity';
 export { type InputSettings, inputSettingsSchema } from './settings';
 export { momentSchema } from './moment';
-export { groupBy } from './group-by';
+export { groupBy, indexBy } from './group-by';
 export { hourOf } from './place';
 export { isMonitored, thinned } from './thin';
 export { isPossible } from './ranges';

@@ -1,7 +1,3 @@
-export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
-}
-
 /** Sets of numbers that can be joined. A set is known by its lowest number. */
 export class Unions {
   private readonly parents = new Map<number, number>();

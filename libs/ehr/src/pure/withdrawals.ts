@@ -1,17 +1,10 @@
 import { withoutRunning } from './catalogue';
 import type { Entry } from './draft';
-import { groupBy } from './group-by';
+import { groupBy, indexBy } from './group-by';
 import type { Tally } from './notes';
-import { append } from './unions';
 
 const RANK = { preliminary: 0, final: 1, corrected: 2, withdrawn: 2 } as const;
 export const rank = (entry: Entry): number => RANK[entry.status ?? 'final'];
-
-function indexBy(entries: readonly Entry[], keyOf: (entry: Entry) => string): Map<string, Entry[]> {
-  const index = new Map<string, Entry[]>();
-  for (const entry of entries) append(index, keyOf(entry), entry);
-  return index;
-}
 
 /** One reading of the verbal score is either a score or "untestable", so each can correct the other. So can a rate and "running". */
 export const measured = ({ variable }: Entry): string =>

@@ -2,6 +2,7 @@ import type { Mapping } from '../meaning/mapping';
 import { careUnitOf } from '../meaning/profile';
 import { nameKey } from '../meaning/terms';
 import { CARE_UNITS } from '../pure/case';
+import { append } from '../pure/group-by';
 import { CLIF_EVENTS } from './clif-events';
 import { dayOf, sexOf } from './facts';
 import type { Layout, Stay, StayIndex } from './layout';
@@ -54,7 +55,7 @@ class ClifIndex implements StayIndex {
         const start = row.time('start');
         if (row.isBroken || encounter === '' || start === undefined) return void this.unusable.push(row.line);
         const bed = { start, end: row.time('end'), careUnit: unitOf(row.stated('type'), name) };
-        if (!this.beds.get(encounter)?.push(bed)) this.beds.set(encounter, [bed]);
+        append(this.beds, encounter, bed);
       },
     },
     clif_hospitalization: {

@@ -1,18 +1,10 @@
 import { WINDOW_HOURS } from '../pure/case';
 import { HOUR_MS } from '../pure/draft';
+import { indexBy } from '../pure/group-by';
 import type { Stay } from './layout';
 import type { TableRow } from './table-row';
 
 const NONE: readonly Stay[] = [];
-
-function indexBy(stays: readonly Stay[], key: 'caseId' | 'encounterId' | 'patientId'): Map<string, Stay[]> {
-  const index = new Map<string, Stay[]>();
-  for (const stay of stays) {
-    const id = stay.profile[key];
-    if (id !== undefined && !index.get(id)?.push(stay)) index.set(id, [stay]);
-  }
-  return index;
-}
 
 /** Finds the stays that a row belongs to: the one that it names, or else by its patient and its time. */
 export class StayFinder {
@@ -21,9 +13,9 @@ export class StayFinder {
   private readonly byPatient: Map<string, Stay[]>;
 
   constructor(stays: readonly Stay[]) {
-    this.byId = indexBy(stays, 'caseId');
-    this.byEncounter = indexBy(stays, 'encounterId');
-    this.byPatient = indexBy(stays, 'patientId');
+    this.byId = indexBy(stays, ({ profile }) => profile.caseId);
+    this.byEncounter = indexBy(stays, ({ profile }) => profile.encounterId ?? []);
+    this.byPatient = indexBy(stays, ({ profile }) => profile.patientId ?? []);
   }
 
   /** Undefined where the row gives no stay's id. */

@@ -1,3 +1,4 @@
+import { indexBy } from '#ehr/pure';
 import { mayBeOnePatient, type CardRow } from '#event-log';
 import type { ServedFigures } from '#mortality/rules';
 import { timeOf, type Outcome, type Withdrawal } from '../rules';
@@ -15,12 +16,6 @@ const patientIdsIn = (rows: readonly CardRow<unknown>[]): string[] => [
   ...new Set(rows.flatMap((row) => row.identifiers.map(({ value }) => value))),
 ];
 
-function indexBy<Item>(items: readonly Item[], keysOf: (item: Item) => readonly string[]): Map<string, Item[]> {
-  const index = new Map<string, Item[]>();
-  for (const item of items) for (const key of keysOf(item)) index.set(key, [...(index.get(key) ?? []), item]);
-  return index;
-}
-
 /** Finds each stay's outcome, and remembers which were found. */
 export class OutcomeFinder {
   readonly unclaimed: Set<OutcomeRow>;
@@ -33,11 +28,11 @@ export class OutcomeFinder {
   constructor(cards: readonly CardRow<Outcome | Withdrawal>[], stays: readonly Series[]) {
     const rows = cards.filter((row): row is OutcomeRow => row.fields !== null && 'died' in row.fields);
     const withdrawals = cards.filter((row): row is WithdrawalRow => row.fields !== null && 'withdrawnAt' in row.fields);
-    this.withdrawalsByCase = indexBy(withdrawals, ({ caseId }) => [caseId]);
+    this.withdrawalsByCase = indexBy(withdrawals, ({ caseId }) => caseId);
     this.unclaimed = new Set(rows);
-    this.byCase = indexBy(rows, ({ caseId }) => [caseId]);
+    this.byCase = indexBy(rows, ({ caseId }) => caseId);
     this.byPatient = indexBy(rows, (row) => patientIdsIn([row]));
-    this.staysOfCase = indexBy(stays, ([first]) => [first!.caseId]);
+    this.staysOfCase = indexBy(stays, ([first]) => first!.caseId);
     this.staysOfPatient = indexBy(stays, patientIdsIn);
   }
 

@@ -1,7 +1,8 @@
 import { digestOf, withoutUndefined } from '#engine';
 import { boundedId } from '../../meaning/ids';
 import { identifierSet, type PatientIdentifier } from '../../pure/case';
-import { append, Unions } from '../../pure/unions';
+import { append } from '../../pure/group-by';
+import { Unions } from '../../pure/unions';
 import { isPlaceholder } from '../identifiers';
 import { identifiersIn, type Scope, type Target } from './references';
 import { listOf, stringOf } from './values';

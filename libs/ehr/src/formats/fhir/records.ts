@@ -5,7 +5,7 @@ import type { Ending } from '../../pure/endings';
 import { CaseIds } from '../../pure/gather-stays';
 import { clip, plural } from '../../pure/notes';
 import { newerVersion, notePlace, type Place } from '../../pure/places';
-import { append } from '../../pure/unions';
+import { append } from '../../pure/group-by';
 import { attempt, type Collector, type Drafted, placeOf, type ReadContext, refuseOverflow, rejection } from '../reader';
 import { Regrouper } from '../regrouper';
 import { type Encounter, icuEncounters, locate, readEncounter, readLocation } from './encounter';
