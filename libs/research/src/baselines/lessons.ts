@@ -1,6 +1,7 @@
 import { lessonOf, TRAINING, type Lesson, type TrainingInput, type TrainingState } from '#baselines/rules';
 import { ConsiliumError, mapConcurrently } from '#engine';
 import type { DeliberatingHost } from '#platform';
+import { casesInFlight } from '../in-flight';
 
 export interface Learnt {
   readonly id: string;
@@ -14,8 +15,6 @@ export interface LessonOptions {
   logRead?(ids: readonly string[]): Promise<void>;
   readonly onProgress?: (done: number, total: number) => void;
 }
-
-const LEAST_IN_FLIGHT = 32;
 
 /** Deliberates each training stay, or takes its recorded deliberation. Some process must be running the stages. */
 export async function learnFrom(
@@ -32,7 +31,7 @@ export async function learnFrom(
     return lesson && { id, lesson, calls: usage.calls, tokens: usage.prompt + usage.completion };
   };
   const learnt: Learnt[] = [];
-  for await (const one of mapConcurrently(inputs, Math.max(LEAST_IN_FLIGHT, host.settings.llm.concurrency), learn)) {
+  for await (const one of mapConcurrently(inputs, casesInFlight(host), learn)) {
     if (one) learnt.push(one);
     onProgress?.(learnt.length + failures.length, inputs.length);
   }

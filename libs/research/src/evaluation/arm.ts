@@ -11,6 +11,7 @@ import {
   type MortalityState,
 } from '#mortality/rules';
 import type { DeliberatingHost, DeliberationView } from '#platform';
+import { casesInFlight } from '../in-flight';
 import { baselineMethod, planBaseline, type ArmMethod, type BaselineArmPins } from './baseline-arm';
 import {
   exampleTexts,
@@ -57,9 +58,6 @@ export interface RunOptions {
   /** Writes the access log, before anything of these deliberations is shown. */
   logRead(ids: readonly string[]): Promise<void>;
 }
-
-/** Cases in flight: enough to fill the model's slots, or with the rules panel to share each commit. */
-const LEAST_IN_FLIGHT = 32;
 
 /** Keeps the patients who are scored out of the examples, where both come from one folder. */
 export async function outsidePart(host: DeliberatingHost, part: RunOptions['part']): Promise<CohortSource['include']> {
@@ -167,7 +165,7 @@ async function runCohort(
       return undefined;
     }
   };
-  const inFlight = Math.max(LEAST_IN_FLIGHT, host.settings.llm.concurrency);
+  const inFlight = casesInFlight(host);
   for await (const scored of mapConcurrently(labelledStays(cohort, leftovers), inFlight, deliberate)) {
     if (scored) cases.push(scored);
     options.onCase();

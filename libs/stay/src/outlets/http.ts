@@ -1,4 +1,4 @@
-import { messageOf, printable } from '#engine';
+import { messageOf, parseJson, printable } from '#engine';
 import { sectionOf, type CheckResult, type Host } from '#platform';
 import { OUTLET_SETTINGS } from './settings';
 
@@ -73,13 +73,7 @@ export function requireSuccess({ status, headers }: Answer, who: string, detail?
   throw new NotTaken(`${who} answered ${status}${redirect}`, { isFinal, waitMs, detail });
 }
 
-export function jsonOf({ text }: Answer): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const jsonOf = ({ text }: Answer): unknown => parseJson(text);
 
 /** One line of `check`. `test` returns what it found. */
 export async function checkBy(name: string, fix: string, test: () => Promise<string>): Promise<CheckResult[]> {

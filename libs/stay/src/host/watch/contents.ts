@@ -15,6 +15,21 @@ export interface Part {
   readonly admitted?: Moment;
 }
 
+/** What a message leaves with each stay, gathered while it is routed. */
+export class Contents {
+  private readonly byDraft = new Map<Draft, Part>();
+
+  /** A draft is screened again if it is routed again, and counts once. */
+  keep(stated: Draft, kept: Draft, stay: Draft | undefined): Draft {
+    this.byDraft.set(stated, { draft: kept, admitted: kept.admitted ?? stay?.admitted });
+    return kept;
+  }
+
+  get parts(): Part[] {
+    return [...this.byDraft.values()];
+  }
+}
+
 /** Undefined for what is no value, and for one that is left out by design, such as a venous gas or a cancellation. */
 function outcomeOf({ variable, value, hour, time, note, status, needsWeight }: Entry): ValueOutcome | undefined {
   if (status === 'withdrawn') return undefined;

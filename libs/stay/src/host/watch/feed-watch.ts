@@ -6,7 +6,7 @@ import { telemetry } from '#platform/monitoring/telemetry';
 import { classify } from '#platform/runtime/classify';
 import type { Telemetry } from '#telemetry';
 import { acceptFragment } from '../feed';
-import { countValues, newestValueAt, type Part, VALUE_OUTCOMES } from './contents';
+import { Contents, countValues, newestValueAt, VALUE_OUTCOMES } from './contents';
 import { listedSources, type Source } from './settings';
 import { type Origin, sourceOf } from './sources';
 
@@ -14,21 +14,6 @@ const MESSAGE_OUTCOMES = ['stored', 'passed_over', 'unread', 'refused'] as const
 export type MessageOutcome = (typeof MESSAGE_OUTCOMES)[number];
 
 const SAVE_EVERY_MS = 5000;
-
-/** What a message leaves with each stay, gathered while it is routed. */
-export class Contents {
-  private readonly byDraft = new Map<Draft, Part>();
-
-  /** A draft is screened again if it is routed again, and counts once. */
-  keep(stated: Draft, kept: Draft, stay: Draft | undefined): Draft {
-    this.byDraft.set(stated, { draft: kept, admitted: kept.admitted ?? stay?.admitted });
-    return kept;
-  }
-
-  get parts(): Part[] {
-    return [...this.byDraft.values()];
-  }
-}
 
 /** Counts messages in memory. When each source was last heard reaches the database on a timer, and no message waits. */
 export class FeedWatch {
