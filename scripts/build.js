@@ -21,6 +21,13 @@ function* filesUnder(base, folder) {
   }
 }
 
+/**
+ * On Node 20, `{ ...a, b }` gives each object a hidden class of its own. That takes fifteen times as long as
+ * `{ ...null, ...a, b }`, which means the same, and slows all code that reads the object. swc starts each member of an
+ * object literal on a line of its own, and no pattern.
+ */
+const withSharedShapes = (code) => code.replace(/\{(?=\n +\.\.\.)/g, '{ ...null,');
+
 function compile(source) {
   const input = path.join(root, source);
   const output = path.join(root, 'dist', source.replace(/\.ts$/, '.js'));
@@ -29,7 +36,7 @@ function compile(source) {
   const { code } = transformFileSync(input, swcOptions);
   fs.mkdirSync(path.dirname(output), { recursive: true });
   // A running process may load the file meanwhile, so it must never be half written.
-  fs.writeFileSync(`${output}.${process.pid}`, code);
+  fs.writeFileSync(`${output}.${process.pid}`, withSharedShapes(code));
   fs.renameSync(`${output}.${process.pid}`, output);
 }
 

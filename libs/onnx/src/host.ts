@@ -1,6 +1,9 @@
 // The child process of `OnnxProcess`.
+import { constants, getPriority, setPriority } from 'node:os';
 import { InferenceSession, Tensor } from 'onnxruntime-node';
 import type { Call, Reply, Tensors } from './messages';
+
+const NICENESS = 5;
 
 const sessions = new Map<string, InferenceSession>();
 
@@ -24,16 +27,24 @@ async function run(call: Call): Promise<Tensors> {
   return Object.fromEntries(outputs.map(([name, { dims, data }]) => [name, { dims, data }])) as Tensors;
 }
 
+function answer(call: Call): Promise<Reply> {
+  return run(call).then(
+    (outputs) => ({ id: call.id, outputs }),
+    (error: unknown) => ({ id: call.id, error: error instanceof Error ? error.message : String(error) }),
+  );
+}
+
 let queue = Promise.resolve();
-process.on('message', (call: Call) => {
+process.on('message', (calls: Call[]) => {
   queue = queue.then(async () => {
-    const reply: Reply = await run(call).then(
-      (outputs) => ({ id: call.id, outputs }),
-      (error: unknown) => ({ id: call.id, error: error instanceof Error ? error.message : String(error) }),
-    );
-    process.send?.(reply, () => undefined);
+    const replies: Reply[] = [];
+    for (const call of calls) replies.push(await answer(call));
+    process.send?.(replies, () => undefined);
   });
 });
+
+// The parent has one thread for the log and every request. On a full machine it goes first, and so keeps this one fed.
+setPriority(Math.min(constants.priority.PRIORITY_LOW, getPriority() + NICENESS));
 
 // Ctrl-C and service managers signal the whole process group. The parent drains first, and its exit ends this one.
 process.on('SIGINT', () => undefined);

@@ -42,14 +42,15 @@ function leadingSummary(
 ): Counted | undefined {
   const { layout, summaryColumns } = encoder;
   const candidates = new Map<string, { column: number; weight: number }>();
-  summaryColumns.forEach(({ group, side, statistic }, column) => {
+  for (const column of encoder.summaryColumnsOf(variable)) {
+    const { side, statistic } = summaryColumns[column]!;
     // Every distance can only raise the risk, so one that is less than usual cannot be why it rose.
-    if (group !== variable || !side || sign * stay.summary[column]! < LEAST_SCORE) return;
+    if (!side || sign * stay.summary[column]! < LEAST_SCORE) continue;
     const key = `${side} ${SUMMARY_MEANINGS[statistic!]}`;
-    const weight = sign * ((credits?.[column] ?? 0) + SCORE_WEIGHT * stay.summary[column]!);
-    const earlier = candidates.get(key) ?? { column, weight: 0 };
-    candidates.set(key, { ...earlier, weight: earlier.weight + weight });
-  });
+    const candidate = candidates.get(key) ?? { column, weight: 0 };
+    candidate.weight += sign * ((credits?.[column] ?? 0) + SCORE_WEIGHT * stay.summary[column]!);
+    candidates.set(key, candidate);
+  }
   const [best] = [...candidates.values()].sort((one, other) => other.weight - one.weight);
   if (!best) return undefined;
 

@@ -1,5 +1,4 @@
 import { seededRandom } from '#engine';
-import { dot } from '../maths';
 import { type Coalition, complementOf, drawCoalitions } from './coalitions';
 import { GamePrior } from './game-prior';
 
@@ -30,22 +29,28 @@ function choose(players: number, pairs: number): Candidate[] {
   for (let step = 0, best = 0; step < Math.min(pairs, drawn.length); step++) {
     const choice = waiting.splice(best, 1)[0]!;
     const deviation = Math.sqrt(choice.variance);
-    const earlier = choice.factor.subarray(0, step);
     choice.factor[step] = deviation;
     chosen.push(choice);
 
     let bestGain = -1;
     waiting.forEach((candidate, index) => {
       const { coalition, shapleyCovariance, factor } = candidate;
-      const shared = (prior.covariance(coalition, choice.coalition) - dot(earlier, factor)) / deviation;
+      const shared =
+        (prior.covariance(coalition, choice.coalition) - dotOfFirst(step, choice.factor, factor)) / deviation;
       factor[step] = shared;
       candidate.variance -= shared * shared;
       addScaled(shapleyCovariance, -shared / deviation, choice.shapleyCovariance);
-      const gain = dot(shapleyCovariance, shapleyCovariance) / candidate.variance;
+      const gain = dotOfFirst(players, shapleyCovariance, shapleyCovariance) / candidate.variance;
       if (gain > bestGain) [best, bestGain] = [index, gain];
     });
   }
   return chosen;
+}
+
+function dotOfFirst(count: number, left: Float64Array, right: Float64Array): number {
+  let sum = 0;
+  for (let index = 0; index < count; index++) sum += left[index]! * right[index]!;
+  return sum;
 }
 
 function addScaled(sum: Float64Array, scale: number, term: Float64Array): void {
@@ -90,11 +95,12 @@ export class ShapleyQuadrature {
   shapleyValues(values: ArrayLike<number>): Float64Array {
     const shapley = new Float64Array(this.players);
     const surprises = new Float64Array(this.chosen.length);
-    this.chosen.slice(0, values.length / 2).forEach(({ factor, shapleyCovariance }, step) => {
+    for (let step = 0; step < values.length / 2; step++) {
+      const { factor, shapleyCovariance } = this.chosen[step]!;
       const contrast = values[2 * step]! - values[2 * step + 1]!;
-      surprises[step] = (contrast - dot(surprises, factor)) / factor[step]!;
-      addScaled(shapley, surprises[step] / factor[step]!, shapleyCovariance);
-    });
+      surprises[step] = (contrast - dotOfFirst(step, surprises, factor)) / factor[step]!;
+      addScaled(shapley, surprises[step]! / factor[step]!, shapleyCovariance);
+    }
     return shapley;
   }
 

@@ -2,18 +2,19 @@ import { z } from 'zod';
 import type { Owners } from './owners';
 
 const numbers = z.custom<number[]>((value) => Array.isArray(value) && value.every(Number.isFinite));
+const integers = numbers.transform((values) => Int32Array.from(values));
 
 /** All nodes in preorder, so that a split's left child is the next node. */
 export const treesSchema = z.object({
-  roots: numbers,
+  roots: integers,
   /** -1 for a leaf. */
-  columns: numbers,
+  columns: integers,
   /** A split's threshold, or a leaf's log-odds. */
   values: numbers.transform((values) => Float32Array.from(values)),
   /** How far ahead the right child lies. */
-  rights: numbers,
+  rights: integers,
   /** 1 where a zero, which means "not known", goes left. */
-  unknownLeft: numbers,
+  unknownLeft: integers,
 });
 
 export type Trees = z.infer<typeof treesSchema>;
@@ -37,44 +38,67 @@ export function treeShapleyValues(
   players: number,
   credits = new Float64Array(features.length),
 ): Float64Array {
-  const { columns, values, rights, unknownLeft } = trees;
-  const shapley = new Float64Array(players);
-  const present: number[] = [];
-  const absent: number[] = [];
-  const decidedAt = new Int32Array(players);
+  const walk = new TreeWalk(trees, features, owners, new Float64Array(players), credits);
+  for (const root of trees.roots) walk.visit(root);
+  return walk.shapley;
+}
 
-  function add(player: number, share: number): void {
-    shapley[player]! += share;
-    credits[decidedAt[player]!]! += share;
+const [UNDECIDED, PRESENT, ABSENT] = [0, 1, 2];
+
+/** A stay has tens of thousands of paths, so nothing is allocated on the way down. */
+class TreeWalk {
+  private readonly standing: Uint8Array;
+  private readonly decidedAt: Int32Array;
+  private readonly present: number[] = [];
+  private readonly absent: number[] = [];
+
+  constructor(
+    private readonly trees: Trees,
+    private readonly features: Float32Array,
+    private readonly owners: Owners,
+    readonly shapley: Float64Array,
+    private readonly credits: Float64Array,
+  ) {
+    this.standing = new Uint8Array(shapley.length);
+    this.decidedAt = new Int32Array(shapley.length);
   }
 
-  function credit(leaf: number): void {
-    for (const player of present) add(player, leaf * orderShare(present.length - 1, absent.length));
-    for (const player of absent) add(player, -leaf * orderShare(present.length, absent.length - 1));
-  }
-
-  function visit(node: number): void {
-    const column = columns[node]!;
-    if (column < 0) return credit(values[node]!);
-    const value = features[column]!;
-    const withheld = node + (unknownLeft[node] ? 1 : rights[node]!);
-    const known = value === 0 ? withheld : node + (value <= values[node]! ? 1 : rights[node]!);
-    if (known === withheld) return visit(known);
-    if (owners[column]!.some((player) => absent.includes(player))) return visit(withheld);
-
+  visit(start: number): void {
+    const { columns, values, rights, unknownLeft } = this.trees;
+    const { features, owners, standing, present, absent } = this;
     const decided = present.length;
-    for (const player of owners[column]!) {
-      if (present.includes(player)) continue;
-      decidedAt[player] = column;
-      absent.push(player);
-      visit(withheld);
-      absent.pop();
-      present.push(player);
+    let node = start;
+    for (let column = columns[node]!; column >= 0; column = columns[node]!) {
+      const value = features[column]!;
+      const withheld = node + (unknownLeft[node] ? 1 : rights[node]!);
+      const known = value === 0 ? withheld : node + (value <= values[node]! ? 1 : rights[node]!);
+      node = known === withheld || this.lacksOwnerOf(column) ? withheld : known;
+      if (node === withheld) continue;
+      for (const player of owners[column]!) {
+        if (standing[player] === PRESENT) continue;
+        this.decidedAt[player] = column;
+        standing[player] = ABSENT;
+        absent.push(player);
+        this.visit(withheld);
+        absent.pop();
+        standing[player] = PRESENT;
+        present.push(player);
+      }
     }
-    visit(known);
-    while (present.length > decided) present.pop();
+    if (present.length > 0) this.credit(present, values[node]! * orderShare(present.length - 1, absent.length));
+    if (absent.length > 0) this.credit(absent, -values[node]! * orderShare(present.length, absent.length - 1));
+    while (present.length > decided) standing[present.pop()!] = UNDECIDED;
   }
 
-  for (const root of trees.roots) visit(root);
-  return shapley;
+  private lacksOwnerOf(column: number): boolean {
+    for (const player of this.owners[column]!) if (this.standing[player] === ABSENT) return true;
+    return false;
+  }
+
+  private credit(players: readonly number[], share: number): void {
+    for (const player of players) {
+      this.shapley[player]! += share;
+      this.credits[this.decidedAt[player]!]! += share;
+    }
+  }
 }

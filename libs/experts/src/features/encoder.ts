@@ -72,12 +72,21 @@ export class Encoder {
   readonly summaryColumns: readonly Column[];
   readonly groups: readonly Column[];
   private readonly variables: ReadonlySet<string>;
+  private readonly summaryPlaces = new Map<string, number[]>();
 
   constructor(readonly layout: Layout) {
     this.sequenceColumns = sequenceColumns(layout);
     this.summaryColumns = summaryColumns(layout);
     this.groups = groupsOf(layout);
     this.variables = new Set(variablesOf(layout));
+    this.summaryColumns.forEach(({ group }, place) =>
+      this.summaryPlaces.set(group, [...this.summaryColumnsOf(group), place]),
+    );
+  }
+
+  /** Where a group's columns are in the summary. */
+  summaryColumnsOf(group: string): readonly number[] {
+    return this.summaryPlaces.get(group) ?? [];
   }
 
   get readsDistances(): boolean {

@@ -8,13 +8,23 @@ const RECENCY_DECAY = 0.5 ** (1 / RECENCY_HALF_LIFE_HOURS);
 
 // These run some thousand times for each stay, and indexed loops are several times faster than iterators.
 
-function fold(hourly: Hourly, combine: (left: number, right: number) => number): number {
+/** `sign` is 1 for the highest value, and -1 for the lowest. */
+function extreme(hourly: Hourly, sign: number): number {
   let result = NaN;
   for (let hour = 0; hour < hourly.length; hour++) {
     const value = hourly[hour]!;
-    if (isMeasured(value)) result = isMeasured(result) ? combine(result, value) : value;
+    if (sign * value > sign * result || !isMeasured(result)) result = value;
   }
   return result;
+}
+
+function sum(hourly: Hourly): number {
+  let total = NaN;
+  for (let hour = 0; hour < hourly.length; hour++) {
+    const value = hourly[hour]!;
+    if (isMeasured(value)) total = isMeasured(total) ? total + value : value;
+  }
+  return total;
 }
 
 function count(hourly: Hourly): number {
@@ -23,12 +33,10 @@ function count(hourly: Hourly): number {
   return measured;
 }
 
-const add = (total: number, value: number): number => total + value;
-const sum: Statistic = (hourly) => fold(hourly, add);
 const first: Statistic = (hourly) => hourly.find(isMeasured) ?? NaN;
 const last: Statistic = (hourly) => hourly.findLast(isMeasured) ?? NaN;
-const min: Statistic = (hourly) => fold(hourly, Math.min);
-const max: Statistic = (hourly) => fold(hourly, Math.max);
+const min: Statistic = (hourly) => extreme(hourly, -1);
+const max: Statistic = (hourly) => extreme(hourly, 1);
 const mean: Statistic = (hourly) => sum(hourly) / count(hourly);
 const rate: Statistic = (hourly) => sum(hourly) / hourly.length;
 

@@ -12,8 +12,23 @@ export function spread(values: readonly number[]): number {
   return Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
 }
 
+/** Up to this many values, sorting by insertion is quicker than making a typed array. */
+const FEW_VALUES = 64;
+
+function ascending(values: readonly number[]): ArrayLike<number> {
+  if (values.length > FEW_VALUES) return new Float64Array(values).sort();
+  const sorted = values.slice();
+  for (let next = 1; next < sorted.length; next++) {
+    const value = sorted[next]!;
+    let place = next;
+    for (; place > 0 && sorted[place - 1]! > value; place--) sorted[place] = sorted[place - 1]!;
+    sorted[place] = value;
+  }
+  return sorted;
+}
+
 export function median(values: readonly number[]): number {
-  const sorted = values.length < 2 ? values : new Float64Array(values).sort();
+  const sorted = ascending(values);
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 

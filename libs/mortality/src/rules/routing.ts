@@ -21,6 +21,21 @@ function relevance(department: Department, variable: string, all: readonly Depar
   return keywords.filter((keyword) => keyword.includes(name) || name.includes(keyword)).length;
 }
 
+const relevances = new WeakMap<readonly Department[], Map<string, readonly number[]>>();
+
+/** For each department in turn. The catalogue bounds the variables, and so what is kept. */
+function relevancesOf(variable: string, departments: readonly Department[]): readonly number[] {
+  const known = relevances.get(departments) ?? new Map<string, readonly number[]>();
+  if (!known.has(variable)) {
+    known.set(
+      variable,
+      departments.map((department) => relevance(department, variable, departments)),
+    );
+    relevances.set(departments, known);
+  }
+  return known.get(variable)!;
+}
+
 function abnormalWeight(finding: Finding, { abnormal, routing }: MortalityOptions): number {
   if (abnormal === 'median') return Number(finding.deviates);
   return [finding.deviates ? routing.mild : 0, routing.mild, routing.marked, routing.severe][finding.severity]!;
@@ -39,8 +54,8 @@ function scoreDepartments(evidence: Evidence, pins: Pins): DepartmentScore[] {
   const { departments, routing } = settings;
   const onCards = [...new Set(evidence.experts.flatMap(({ card }) => card.map(({ variable }) => variable)))];
   return departments
-    .map((department) => {
-      const rho = (variable: string): number => relevance(department, variable, departments);
+    .map((department, index) => {
+      const rho = (variable: string): number => relevancesOf(variable, departments)[index]!;
       const weights = evidence.findings.map((finding) => abnormalWeight(finding, settings) * rho(finding.variable));
       const abnormal = rounded(routing.abnormal * sum(weights));
       const important = rounded(routing.important * sum(onCards.map(rho)));

@@ -1,8 +1,9 @@
-import { variableIn, type Catalogue, type ClinicalCase, type Observation } from '#ehr/pure';
+import { groupBy, variableIn, type Catalogue, type ClinicalCase, type Observation } from '#ehr/pure';
 import { rounded } from '../numbers';
 
 export type WindowedCase = Pick<ClinicalCase, 'profile' | 'observations' | 'atHour' | 'fromHour' | 'unreadHours'>;
-export type Side = 'low' | 'high';
+export const SIDES = ['low', 'high'] as const;
+export type Side = (typeof SIDES)[number];
 
 /** A value that was really measured: never a mean, and never filled in. */
 export interface Reading {
@@ -36,7 +37,7 @@ function middleOf(observations: readonly Observation[]): Observation | undefined
 
 /** A line is the reference where a cuff disagrees with it. */
 function vitalReading(slot: readonly Observation[]): Reading {
-  const [first] = slot as [Observation];
+  const first = slot[0]!;
   if (slot.length === 1 && first.source === undefined) return { hour: first.hour, value: first.value };
   const cuff = middleOf(slot.filter(isCuff));
   const other = middleOf(slot.filter((observation) => !isCuff(observation)));
@@ -46,43 +47,43 @@ function vitalReading(slot: readonly Observation[]): Reading {
   return variable.endsWith('_bp') && source && LINE.test(source) ? { hour, value, source: 'line' } : { hour, value };
 }
 
-function runsOf(observations: readonly Observation[], keyOf: (hour: number) => number): Observation[][] {
-  const runs: Observation[][] = [];
-  for (const observation of observations) {
-    const run = runs.at(-1);
-    if (run && keyOf(run[0]!.hour) === keyOf(observation.hour)) run.push(observation);
-    else runs.push([observation]);
+/** One reading for each run of observations whose hours have the same key. */
+function byRun(
+  observations: readonly Observation[],
+  keyOf: (hour: number) => number,
+  read: (run: readonly Observation[]) => Reading,
+): Reading[] {
+  const readings: Reading[] = [];
+  for (let start = 0, end = 1; start < observations.length; start = end++) {
+    const key = keyOf(observations[start]!.hour);
+    while (end < observations.length && keyOf(observations[end]!.hour) === key) end++;
+    readings.push(read(observations.slice(start, end)));
   }
-  return runs;
+  return readings;
 }
 
+const asCharted = ({ hour, since, value }: Observation): Reading => ({ hour: since ?? hour, value });
+
 function seriesOf(observations: readonly Observation[], kind: string): Reading[] {
-  if (kind === 'vital') return runsOf(observations, slotOf).map(vitalReading);
-  const asCharted = ({ hour, since, value }: Observation): Reading => ({ hour: since ?? hour, value });
-  if (kind === 'infusion' || kind === 'setting')
-    return runsOf(observations, slotOf).map((run) => asCharted(run.at(-1)!));
+  if (kind === 'vital') return byRun(observations, slotOf, vitalReading);
+  if (kind === 'infusion' || kind === 'setting') return byRun(observations, slotOf, (run) => asCharted(run.at(-1)!));
   if (kind !== 'amount') return observations.map(asCharted);
   // Two catheters' volumes add up.
-  return runsOf(observations, (hour) => hour).map((run) => ({
-    hour: run[0]!.hour,
-    value: run.reduce((total, { value }) => total + value, 0),
-  }));
+  return byRun(
+    observations,
+    (hour) => hour,
+    (run) => ({ hour: run[0]!.hour, value: run.reduce((total, { value }) => total + value, 0) }),
+  );
 }
 
 /** The observations must be in time order, as a case's are. */
 export function readingsOf(observations: readonly Observation[], catalogue: Catalogue): Readings {
-  const byVariable = new Map<string, Observation[]>();
-  for (const observation of observations) {
-    const known = byVariable.get(observation.variable);
-    if (known) known.push(observation);
-    else byVariable.set(observation.variable, [observation]);
+  const readings = new Map<string, Reading[]>();
+  for (const values of groupBy(observations, ({ variable }) => variable)) {
+    const variable = variableIn(catalogue, values[0]!.variable);
+    if (variable) readings.set(variable.name, seriesOf(values, variable.kind));
   }
-  return new Map(
-    [...byVariable].flatMap(([name, values]) => {
-      const variable = variableIn(catalogue, name);
-      return variable ? [[name, seriesOf(values, variable.kind)] as const] : [];
-    }),
-  );
+  return readings;
 }
 
 /** The hour that "now" means: the end of a window that was asked for, or else the last observation. */
@@ -105,29 +106,33 @@ export const isFurther = (side: Side, value: number, than: number): boolean =>
 
 /** The earliest of the furthest readings on one side. */
 export function extremeOf(series: readonly Reading[], side: Side): Reading | undefined {
-  return series.reduce<Reading | undefined>(
-    (found, reading) => (!found || isFurther(side, reading.value, found.value) ? reading : found),
-    undefined,
-  );
+  let found: Reading | undefined;
+  for (const reading of series) if (!found || isFurther(side, reading.value, found.value)) found = reading;
+  return found;
 }
 
 /** The furthest level that a vital sign held: a neighbour went as far, or it has no neighbour to contradict it. */
 export function sustainedExtremeOf(series: readonly Reading[], side: Side): Reading | undefined {
-  const isHeld = (reading: Reading, index: number): boolean => {
-    const neighbours = [series[index - 1], series[index + 1]].filter((other) => areNeighbours(reading, other));
-    return neighbours.length === 0 || neighbours.some((other) => !isFurther(side, reading.value, other!.value));
-  };
-  return series.reduce<Reading | undefined>(
-    (found, reading, index) =>
-      (!found || isFurther(side, reading.value, found.value)) && isHeld(reading, index) ? reading : found,
-    undefined,
-  );
+  let found: Reading | undefined;
+  for (let index = 0; index < series.length; index++) {
+    const reading = series[index]!;
+    if (found && !isFurther(side, reading.value, found.value)) continue;
+    const neighbours = series
+      .slice(Math.max(0, index - 1), index + 2)
+      .filter((other) => other !== reading && areNeighbours(reading, other));
+    if (neighbours.length === 0 || neighbours.some(({ value }) => !isFurther(side, reading.value, value)))
+      found = reading;
+  }
+  return found;
 }
 
 /** The last reading at that hour or in the `within` hours before it. */
 export function readingAt(series: readonly Reading[] | undefined, hour: number, within: number): Reading | undefined {
-  const reading = series?.findLast((candidate) => candidate.hour <= hour);
-  return reading && hour - reading.hour <= within ? reading : undefined;
+  for (let index = (series?.length ?? 0) - 1; index >= 0; index--) {
+    const reading = series![index]!;
+    if (reading.hour <= hour) return hour - reading.hour <= within ? reading : undefined;
+  }
+  return undefined;
 }
 
 /** With no more digits than a chart shows, so that a reader who checks a threshold comes to the same answer. */

@@ -9,6 +9,8 @@ export interface Point {
 export type Chart = ReadonlyMap<string, readonly Point[]>;
 
 const UNTESTABLE = 'gcs_verbal_untestable';
+/** What `isVerbalUntestable` reads. */
+export const VERBAL_VARIABLES = [UNTESTABLE, 'gcs_verbal'];
 /** How long a charted FiO2 or ventilator flag is taken to hold. Both are charted every two to four hours. */
 const SETTING_HOURS = 6;
 

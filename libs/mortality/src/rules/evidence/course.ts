@@ -6,6 +6,7 @@ import {
   presentHour,
   readingAt,
   recentOf,
+  SIDES,
   sustainedExtremeOf,
   type Reading,
   type Readings,
@@ -87,16 +88,19 @@ export function worstOf(
   series: readonly Reading[],
 ): (Reading & { grade: number }) | undefined {
   const range = measure.kind === 'infusion' ? { high: 0 } : referenceRange(measure, window.profile.sex);
-  const abnormal = (['low', 'high'] as const).flatMap((side) => {
+  let worst: { reading: Reading; grade: number; distance: number } | undefined;
+  for (const side of SIDES) {
     const reading = furthestOf(measure, series, side);
-    if (!reading) return [];
+    if (!reading) continue;
     const edge = range?.[side] ?? reading.value;
     const met = criterionMet(window, measure, reading);
     const grade = met?.of.test.startsWith(side === 'low' ? '<' : '>') ? met.grade : 0;
-    const outside = isFurther(side, reading.value, edge);
-    return grade > 0 || outside ? [{ reading: { ...reading, grade }, distance: Math.abs(reading.value - edge) }] : [];
-  });
-  return abnormal.sort((a, b) => b.reading.grade - a.reading.grade || b.distance - a.distance)[0]?.reading;
+    const distance = Math.abs(reading.value - edge);
+    const isAbnormal = grade > 0 || isFurther(side, reading.value, edge);
+    if (isAbnormal && (!worst || (grade - worst.grade || distance - worst.distance) > 0))
+      worst = { reading, grade, distance };
+  }
+  return worst && { grade: worst.grade, ...worst.reading };
 }
 
 /** Every measure but the flags, in the order in which the case first has them. */

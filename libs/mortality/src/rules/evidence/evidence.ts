@@ -7,7 +7,7 @@ import type { CardEntry, Evidence, Finding } from '../events';
 import { rounded } from '../numbers';
 import type { MortalityPins } from '../pins';
 import { panelVersionOf, type Version } from '../version';
-import { chartOf, isVerbalUntestable } from './chart';
+import { chartOf, isVerbalUntestable, VERBAL_VARIABLES, type Chart } from './chart';
 import { countedTexts } from './counted';
 import { coursesOf, windowOf } from './course';
 import { findingsIn } from './findings';
@@ -65,7 +65,10 @@ function entryOf(
 export function buildEvidence(stay: WindowedCase, result: ExpertsResult, pins: Pins, version: Version): Evidence {
   const { settings, bundle, catalogue } = pins;
   const asOfHour = stay.observations.reduce((latest, { hour }) => Math.max(latest, hour), stay.fromHour ?? 0);
-  const measured = chartOf(stay.observations, settings.variables);
+  const wanted = (variable: string): boolean =>
+    settings.variables.length === 0 || settings.variables.includes(variable);
+  const charted = new Set(stay.observations.map(({ variable }) => variable));
+  const chart = (only: readonly string[]): Chart => chartOf(stay.observations, only);
   const names = settings.experts.length > 0 ? settings.experts : bundle.experts.map(({ name }) => name);
   const fitsCard = (variable: string): boolean => settings.promptStyle !== 'paper' || isContinuous(catalogue, variable);
   const experts = names.flatMap((name) => {
@@ -81,14 +84,19 @@ export function buildEvidence(stay: WindowedCase, result: ExpertsResult, pins: P
   const all =
     window && panelVersionOf(version, settings) > 1
       ? findingsIn(window)
-      : latestFindings({ catalogue, chart: withDerivedMeasures(measured), profile: stay.profile, asOfHour, settings });
+      : latestFindings({
+          catalogue,
+          chart: withDerivedMeasures(chart(settings.variables)),
+          profile: stay.profile,
+          asOfHour,
+          settings,
+        });
   const findings = all
     .filter(({ variable, severity, deviates }) => severity > 0 || deviates || onCards.has(variable))
     .map((reading, index) => ({ id: `F${index + 1}`, ...reading }));
 
-  const wanted = (variable: string): boolean =>
-    settings.variables.length === 0 || settings.variables.includes(variable);
-  const excluded = stay.observations.map(({ variable }) => variable).filter((variable) => !wanted(variable));
+  const excluded = [...charted].filter((variable) => !wanted(variable));
+  const verbal = VERBAL_VARIABLES.filter((variable) => charted.has(variable) && wanted(variable));
   const evidence = {
     asOfHour,
     expertsRisk: result.risk,
@@ -100,9 +108,9 @@ export function buildEvidence(stay: WindowedCase, result: ExpertsResult, pins: P
     })),
     drivers: drivers.map((contribution) => entryOf(contribution, findings, stay, catalogue)),
     findings,
-    verbalUntestable: isVerbalUntestable(measured),
+    verbalUntestable: verbal.length > 0 && isVerbalUntestable(chart(verbal)),
     ignored: [...new Set([...result.unread, ...excluded])].sort(compareText),
-    missing: bundle.variables.filter((variable) => wanted(variable) && !measured.has(variable)).sort(compareText),
+    missing: bundle.variables.filter((variable) => wanted(variable) && !charted.has(variable)).sort(compareText),
   };
   if (!window) return evidence;
 

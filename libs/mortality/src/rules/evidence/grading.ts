@@ -1,4 +1,4 @@
-import type { ReferenceRange } from '#ehr/pure';
+import { groupBy, type ReferenceRange } from '#ehr/pure';
 import { compareText } from '#engine';
 import type { Criterion } from '../definitions/criteria';
 import { MARKED, MILD, SEVERE, type Finding } from '../events';
@@ -18,6 +18,17 @@ const TESTS: Readonly<Record<Criterion['test'], (value: number, threshold: numbe
   '>=': (value, threshold) => value >= threshold,
 };
 
+const byMeasure = new WeakMap<readonly Criterion[], ReadonlyMap<string, readonly Criterion[]>>();
+
+function criteriaOf(criteria: readonly Criterion[], name: string): readonly Criterion[] {
+  let index = byMeasure.get(criteria);
+  if (!index) {
+    index = new Map(groupBy(criteria, ({ measure }) => measure).map((group) => [group[0]!.measure, group]));
+    byMeasure.set(criteria, index);
+  }
+  return index.get(name) ?? [];
+}
+
 export function worstCriterion(
   criteria: readonly Criterion[],
   name: string,
@@ -25,12 +36,11 @@ export function worstCriterion(
   isVentilated: () => boolean,
 ): Met | undefined {
   let worst: Met | undefined;
-  for (const criterion of criteria) {
-    if (criterion.measure !== name) continue;
-    const passed = criterion.grades.filter(([threshold]) => TESTS[criterion.test](value, threshold));
-    const { unventilatedGrade } = criterion;
-    const cap = unventilatedGrade === undefined || isVentilated() ? Infinity : unventilatedGrade;
-    const grade = Math.min(cap, Math.max(0, ...passed.map(([, grade]) => grade)));
+  for (const criterion of criteriaOf(criteria, name)) {
+    const { grades, test, unventilatedGrade = Infinity } = criterion;
+    let grade = 0;
+    for (const step of grades) if (TESTS[test](value, step[0])) grade = Math.max(grade, step[1]);
+    if (grade > unventilatedGrade && !isVentilated()) grade = unventilatedGrade;
     if (grade > (worst?.grade ?? 0)) worst = { of: criterion, grade };
   }
   return worst;

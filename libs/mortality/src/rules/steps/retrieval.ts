@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { compareText, withLazy, type EffectStep } from '#engine';
 import {
   searchRequest,
@@ -48,8 +49,18 @@ function queryOf(state: Sitting, seat: Seat): SearchQuery {
 const stemsOf = (text: string): Set<string> =>
   new Set((text.toLowerCase().match(/[\p{L}\d]{5,}/gu) ?? []).map((word) => word.slice(0, 6)));
 
+/** A ward's patients share few queries, and so read the same passages. */
+const excerpts = new LRUCache<string, string>({ max: 2000 });
+
 /** The run of whole sentences, within `limit` characters, that starts at the one most like the query. */
 export function excerptOf(text: string, query: string, limit: number): string {
+  if (text.length <= limit) return clipped(text);
+  const key = `${limit} ${query.length} ${query}${text}`;
+  if (!excerpts.has(key)) excerpts.set(key, bestRunOf(text, query, limit));
+  return excerpts.get(key)!;
+}
+
+function bestRunOf(text: string, query: string, limit: number): string {
   const whole = clipped(text);
   if (whole.length <= limit) return whole;
   const sentences = sentencesOf(whole);
