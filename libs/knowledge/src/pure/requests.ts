@@ -34,6 +34,8 @@ export interface SearchResult {
 export interface EmbedRequest {
   readonly kind: 'embed';
   readonly text: string;
+  /** Of each number in the vector. Default: 6. */
+  readonly decimals?: number;
   readonly attachment: EncoderPin;
 }
 

@@ -57,7 +57,7 @@ export async function port(host: Host): Promise<Port<SearchRequest | EmbedReques
     async perform(request, { signal }) {
       if (request.kind === 'search') return { passages: await base.search(request.attachment, request, signal) };
       const vector = await base.embed(request.attachment, request.text);
-      return { vector: Array.from(vector, (value) => Number(value.toFixed(6))) };
+      return { vector: Array.from(vector, (value) => Number(value.toFixed(request.decimals ?? 6))) };
     },
     compare,
   };

@@ -9,6 +9,8 @@ import { lastOpinions, type Concluded } from '../state';
 import { headFor } from '../variant';
 
 const stage = 'fusion';
+/** Of the report's embedding. */
+const DECIMALS = 5;
 
 /** All that a report-aware head reads, with the report still as text. */
 export interface ReportForFusion extends Omit<FusionInput, 'reportEmbedding'> {
@@ -58,8 +60,14 @@ export function fusionStep(state: Concluded): MortalityStep {
     const embedding: EffectStep<MortalityEvent, EmbedRequest, EmbedResult> = {
       key: 'fusion/embedding',
       stage,
-      request: embedRequest(pinned.reportEncoder, input.report),
-      decide: ({ vector }) => [{ type: 'report.embedded', data: { vector: vector.map((value) => rounded(value, 5)) } }],
+      // The effect and the event then hold the same text, which is stored once.
+      request: {
+        ...embedRequest(pinned.reportEncoder, input.report),
+        ...(state.version > 1 && { decimals: DECIMALS }),
+      },
+      decide: ({ vector }) => [
+        { type: 'report.embedded', data: { vector: vector.map((value) => rounded(value, DECIMALS)) } },
+      ],
     };
     return embedding;
   }
