@@ -1,9 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
+import { createServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { UnsecuredJWT } from 'jose';
 import { oidcSettingsSchema } from '#platform/settings/oidc';
 import { startStages } from '#stages';
 import { WITHOUT_ENCODER } from '#test/cli';
+import { scratchFolder } from '#test/data-folder';
 import { call, until } from '#test/gateway';
 import { openTestPlatform } from '#test/platform';
 import { AUDIENCE, startProvider } from '#test/sign-on-provider';
@@ -203,6 +209,18 @@ describe('single sign-on', () => {
     expect(await SignOn.check(platform.settings.oidc)).toMatchObject([{ ok: false }]);
     await until(async () => (await api('workflows', token)).status === 503);
     expect((await api('workflows', ADMIN)).status).toBe(200);
+  });
+
+  it("says how to trust a provider's own certificate authority", async () => {
+    const file = join(scratchFolder(), 'provider.pem');
+    const make = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=provider';
+    execFileSync('openssl', [...make.split(' '), '-keyout', file, '-out', file], { stdio: 'pipe' });
+    const server = createServer({ key: readFileSync(file), cert: readFileSync(file) }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const issuer = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const results = await SignOn.check(oidcSettingsSchema.parse({ issuer, audience: AUDIENCE }));
+    server.close();
+    expect(results).toMatchObject([{ ok: false, fix: expect.stringContaining('NODE_EXTRA_CA_CERTS') }]);
   });
 
   it.each([

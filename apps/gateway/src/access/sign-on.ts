@@ -137,7 +137,11 @@ export class SignOn {
       await ask(provider.jwks_uri, z.object({ keys: z.array(z.unknown()).min(1) }));
       return [{ name, ok: true, detail: provider.issuer }];
     } catch (error) {
-      return [{ name, ok: false, detail: messageOf(error) }];
+      const detail = messageOf(error);
+      const fix = /self.signed|unable to (get|verify)/.test(detail)
+        ? "Name its authority's PEM file in NODE_EXTRA_CA_CERTS."
+        : undefined;
+      return [{ name, ok: false, detail, fix }];
     }
   }
 
