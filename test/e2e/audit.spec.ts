@@ -80,6 +80,7 @@ describe('an auditor at the command line', () => {
       action: 'export',
       actor: expect.stringMatching(/^cli:/),
     });
+    expect((await cli.run(['accesses', '--actor', 'ann'])).stderr).toMatch(/No entry matches.*sso:NAME/);
   });
 
   it('restores a copy of the data folder', async () => {

@@ -27,7 +27,7 @@ export function register(program: Command): void {
     .description('show who read, listed, exported, forked or erased what, newest first')
     .argument('[id]', 'a case id, for all of the case; or a deliberation id or its start, for it and its forks')
     .option('--patient <id>', 'everyone who has seen anything of this patient')
-    .option('--actor <name>', "what this person or system has seen: a key's name, or cli:USER")
+    .option('--actor <name>', "what this person or system has seen: a key's name, sso:NAME or cli:USER")
     .option(
       '--limit <n>',
       `at most this many (default: ${DEFAULT_LIMIT}; with --patient or --actor, all)`,
@@ -47,13 +47,18 @@ async function accesses(reference: string | undefined, flags: AccessFlags): Prom
       (page) => platform.audit.accesses({ ...query, ...page }),
       limit,
       (rows) => {
-        if (rows.length === 0) warn('No entry matches.');
+        if (rows.length === 0) warn(`No entry matches.${hintFor(actor)}`);
         else if (flags.format === 'jsonl') rows.forEach(printJson);
         else print(table([['TIME', 'WHO', 'ACTION', 'DELIBERATION', 'CASE', 'PATIENT'], ...rows.flatMap(linesOf)]));
       },
     );
     if (hasMore) warn('There are more: use --limit.');
   });
+}
+
+/** A person's bare name is taken for a key's, and the empty answer would clear them wrongly. */
+function hintFor(actor: string | undefined): string {
+  return actor === undefined || actor.includes(':') ? '' : ' A person is named sso:NAME or cli:USER.';
 }
 
 async function filterOf(platform: Pick<Platform, 'log' | 'deliberations'>, reference: string): Promise<AccessQuery> {

@@ -25,7 +25,7 @@ export function AccessLogCard({ deliberationId }: { deliberationId?: string }): 
             <input name="patientId" maxLength={256} autocomplete="off" />
           </Field>
           <Field label="What this person has seen" grow>
-            <input name="actor" maxLength={256} autocomplete="off" />
+            <input name="actor" placeholder="A key's name, sso:NAME or cli:USER" maxLength={256} autocomplete="off" />
           </Field>
           <button>Show</button>
         </Form>

@@ -25,7 +25,7 @@ const accessQuery = z.strictObject({
   deliberationId: z.guid().optional().describe('With its forks.'),
   caseId: text.optional(),
   patientId: text.optional().describe('Everyone who has seen anything of this patient.'),
-  actor: text.optional().describe("What this person or system has seen: a key's name, or `cli:USER`."),
+  actor: text.optional().describe("What this person or system has seen: a key's name, `sso:NAME` or `cli:USER`."),
   ...pageFields(),
 });
 
