@@ -34,7 +34,7 @@ export interface SearchResult {
 export interface EmbedRequest {
   readonly kind: 'embed';
   readonly text: string;
-  /** Of each number in the vector. Default: 6. */
+  /** Rounds the vector further, from its six decimals. */
   readonly decimals?: number;
   readonly attachment: EncoderPin;
 }

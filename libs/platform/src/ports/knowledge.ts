@@ -11,6 +11,7 @@ import { terminalProgress } from './terminal-progress';
 
 /** Processors of different kinds round differently, by far less than this. */
 const VECTOR_TOLERANCE = 1e-3;
+const VECTOR_DECIMALS = 6;
 
 export const knowledge = defineResource<KnowledgeBase>({
   async open(host) {
@@ -57,7 +58,8 @@ export async function port(host: Host): Promise<Port<SearchRequest | EmbedReques
     async perform(request, { signal }) {
       if (request.kind === 'search') return { passages: await base.search(request.attachment, request, signal) };
       const vector = await base.embed(request.attachment, request.text);
-      return { vector: Array.from(vector, (value) => Number(value.toFixed(request.decimals ?? 6))) };
+      const scale = 10 ** (request.decimals ?? VECTOR_DECIMALS);
+      return { vector: Array.from(vector, (it) => Math.round(Number(it.toFixed(VECTOR_DECIMALS)) * scale) / scale) };
     },
     compare,
   };
