@@ -1,4 +1,4 @@
-// Lets `npm start` and `npm test` work on a fresh clone.
+// Lets `npm start`, `npm test` and `npm pack` work on a fresh clone.
 const { execSync } = require('node:child_process');
 const { existsSync } = require('node:fs');
 const path = require('node:path');

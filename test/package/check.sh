@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the package in another folder as a user would, and deliberates a case there.
 # With `git`, it installs the last commit from a git URL in place of the packed tarball.
+# With `clone`, it packs a fresh clone, in which nothing is installed yet.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 folder=$(mktemp -d)
@@ -9,6 +10,9 @@ cd "$folder"
 
 if [ "${1:-}" = git ]; then
   package="git+file://$root"
+elif [ "${1:-}" = clone ]; then
+  git clone --quiet "$root" clone
+  package="./clone/$(cd clone && npm pack --silent | tail -n 1)"
 else
   package="./$(npm pack --silent "$root" | tail -n 1)"
 fi
