@@ -3,9 +3,11 @@ import { telemetry } from '#platform/monitoring/telemetry';
 import { loadSettings, openPlatform } from '#product';
 import { startStages } from '#stages';
 import { startProbeServer } from '#telemetry';
+import { tuneV8 } from '../../apps/cli/src/tune-v8';
 import { answerInstantly, readRecording } from './recording';
 
 async function main([file = '', kinds = '', service = '']: string[]): Promise<void> {
+  tuneV8();
   const platform = openPlatform(loadSettings(), 'service');
   answerInstantly(platform, readRecording(file), kinds.split(',').filter(Boolean));
   const { health } = await startStages(platform, [service]);

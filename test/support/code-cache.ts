@@ -6,6 +6,7 @@ import NodeModule from 'node:module';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { Script } from 'node:vm';
+import { tuneV8 } from '../../apps/cli/src/tune-v8';
 import { delayWasmOptimising } from '../../libs/event-log/src/embedded/engine';
 import { projectRoot } from './project-root';
 
@@ -18,7 +19,8 @@ interface Cache {
 /** A script can hold neither a dynamic import nor a shebang. */
 const NEEDS_NODES_LOADER = /^#!|\bimport\(/;
 
-// V8 refuses bytecode that was made under other flags, and a command sets this one midway.
+// V8 refuses bytecode that was made under other flags, and a command sets these midway.
+tuneV8();
 delayWasmOptimising();
 
 const Module = NodeModule as any;

@@ -2,6 +2,7 @@ import { userInfo } from 'node:os';
 import type { Mode, Platform, SettingsFlags } from '#platform';
 import type { RunningStages } from '#stages';
 import { warn } from './output';
+import { tuneV8 } from './tune-v8';
 
 const STAND_IN_AFTER_MS = 5000;
 
@@ -20,6 +21,7 @@ export async function withPlatform<Value>(
   action: (platform: Platform) => Promise<Value>,
 ): Promise<Value> {
   const { loadSettings, openPlatform } = await import('#product');
+  tuneV8();
   const { config, set, preset, bundle, concurrency } = flags;
   const settings = loadSettings({ config, set, preset, bundle, concurrency, workflow: needs.workflow });
   const platform = openPlatform(settings, needs.mode);

@@ -5,6 +5,7 @@ import { isOutage } from '#event-log';
 import type { Platform } from '#platform';
 import { serviceLayouts, type ServiceLayout } from '#platform/bus/layout';
 import { telemetry } from '#platform/monitoring/telemetry';
+import { tracing } from '#platform/monitoring/tracing';
 import { classify } from '#platform/runtime/classify';
 import type { Health } from '#telemetry';
 import { CasesController } from './cases.controller';
@@ -32,13 +33,18 @@ export function serviceNames(platform: Platform): string[] {
   return serviceLayouts(platform.workflows).map(({ name }) => name);
 }
 
-function entrancesOf(platform: Platform, { inputs, stages }: ServiceLayout, onKafka: boolean): Entrance[] {
+function entrancesOf(
+  platform: Platform,
+  { inputs, stages }: ServiceLayout,
+  onKafka: boolean,
+  neighbours: readonly string[],
+): Entrance[] {
   const declared = platform.workflows.all.flatMap(({ topics = [] }) => topics);
   const intake = inputs.map((input) => {
     const topic = declared.find(({ name }) => input.topics.includes(name));
     return { ...input, controller: topic ? topicController(topic, platform) : CasesController, isIntake: true };
   });
-  const work = platform.work.bind(platform);
+  const work = (id: string, stage: string): Promise<void> => platform.work(id, stage, neighbours);
   return [
     ...(onKafka ? intake : []),
     ...stages.map((stage) => ({ ...stage, controller: stageController(stage, work), isIntake: false })),
@@ -66,7 +72,10 @@ export async function startStages(platform: Platform, names = serviceNames(platf
   const log = await platform.log();
   const { bus, kafka, startRelay } = await openTransport(platform, logger);
   const isService = platform.mode === 'service';
-  const entrances = services.flatMap((service) => entrancesOf(platform, service, kafka !== undefined));
+  // Taking another stage's pure steps along spares a commit, but that stage would then have no span and no timing.
+  const isWatched = isService || (await platform.use(tracing)) !== undefined;
+  const neighbours = isWatched ? [] : services.flatMap(({ stages }) => stages.map(({ group }) => group));
+  const entrances = services.flatMap((service) => entrancesOf(platform, service, kafka !== undefined, neighbours));
   const topicName = (topic: string): string => `${platform.settings.kafka.topicPrefix}.${topic}`;
 
   const listeners = new Map<string, Listener>();

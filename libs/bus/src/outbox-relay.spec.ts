@@ -41,6 +41,13 @@ describe('the outbox relay', () => {
     expect(history[0]).toBe('publish b');
   });
 
+  it('deletes nothing for a message that has no row', async () => {
+    const { relay, history } = relayOver();
+    relay.add([{ id: 'wake', isUnstored: true } as any, ...rows('a')]);
+    await relay.stop();
+    expect(history).toEqual(['publish wake,a', 'delete a']);
+  });
+
   it.each([
     [true, ['publish x', 'delete x']],
     [false, []],

@@ -74,7 +74,7 @@ export class OutboxRelay {
         await this.options.publish(haveWaited ? await this.options.outbox.stillDue(rows) : rows);
         await faultPoint('publish.after');
         this.unpublished.splice(0, rows.length);
-        for (const { id } of rows) this.published.add(id);
+        for (const { id, isUnstored } of rows) if (!isUnstored) this.published.add(id);
         this.problem = undefined;
         failures = 0;
       } catch (error) {

@@ -17,6 +17,8 @@ export interface DriveOptions {
   readonly outcomes: OutcomeSource;
   /** Only this stage's steps are run. Default: all. */
   readonly stage?: string;
+  /** Other stages whose pure steps are taken along. Those need no claim, since a step that loses a race cost nothing. */
+  readonly neighbours?: readonly string[];
   /** Once aborted, no effect is started, but those in flight are still recorded. */
   readonly draining?: AbortSignal;
 }
@@ -42,18 +44,20 @@ export async function drive(start: Deliberation, options: DriveOptions): Promise
 /** `started` has the key of each effect, with what resolves its `recorded`. */
 async function runSteps(
   start: Deliberation,
-  { journal, outcomes, stage, draining }: DriveOptions,
+  { journal, outcomes, stage, neighbours = [], draining }: DriveOptions,
   started: Map<string, () => void>,
 ): Promise<Deliberation | undefined> {
   const isOursToStart = (attempt: Attempt): boolean =>
     (stage === undefined || attempt.step.stage === stage) && !started.has(attempt.key);
+  const isOursToDecide = (attempt: Attempt): boolean =>
+    (isOursToStart(attempt) || neighbours.includes(attempt.step.stage)) && !attempt.kind;
   const inFlight = new Set<Promise<void>>();
   const finished: Finished[] = [];
   let current = start;
 
   for (;;) {
     const written = finished.length;
-    const change = readyChange(current, finished, isOursToStart);
+    const change = readyChange(current, finished, isOursToDecide);
     if (change.events.length > 0 && !(await journal.append(current, change))) {
       const caughtUp = await journal.catchUp(current);
       if (!caughtUp) return undefined;
@@ -84,7 +88,7 @@ async function runSteps(
 function readyChange(
   before: Deliberation,
   finished: readonly Finished[],
-  isOursToStart: (attempt: Attempt) => boolean,
+  isOursToDecide: (attempt: Attempt) => boolean,
 ): Change {
   const time = new Date().toISOString();
   let change: Change = { events: [], after: before };
@@ -99,7 +103,7 @@ function readyChange(
     if (stillDue?.key === attempt.key) add(stillDue, outcome);
   }
   while (!change.after.failure && change.events.length < MAX_EVENTS_PER_APPEND) {
-    const pure = dueAttempts(change.after).find((attempt) => isOursToStart(attempt) && !attempt.kind);
+    const pure = dueAttempts(change.after).find(isOursToDecide);
     if (!pure) break;
     add(pure, {});
   }

@@ -18,6 +18,8 @@ export interface OutboxMessage {
   readonly payload: string | null;
   /** The stages that this message must wake. Any other that receives it has nothing to do. */
   readonly due: readonly string[];
+  /** It has no row, and goes with its process. */
+  readonly isUnstored?: boolean;
 }
 
 export type OutboxListener = (messages: readonly OutboxMessage[]) => void;
@@ -84,9 +86,13 @@ export class Outbox {
     };
   }
 
-  /** Without the events that wake no stage, where nobody else would read them. */
+  /**
+   * Where only this process's stages would hear of them, just the messages that wake one. Those need no row: after a
+   * crash the sweeper wakes the work as soon as a relay would take the row.
+   */
   worthSending(messages: readonly OutboxMessage[]): readonly OutboxMessage[] {
-    return this.listener && !this.hasReaders ? messages.filter(({ due }) => due.length > 0) : messages;
+    if (!this.listener || this.hasReaders) return messages;
+    return messages.filter(({ due }) => due.length > 0).map((message) => ({ ...message, isUnstored: true }));
   }
 
   announce(committed: readonly OutboxMessage[]): void {
@@ -136,7 +142,7 @@ export class Outbox {
     ]);
     const due = new Set(rows.map(({ id }) => id));
     // What has no payload discloses nothing, and a notice whose publishing failed halfway must be repeated.
-    return messages.filter(({ id, payload }) => payload === null || due.has(id));
+    return messages.filter(({ id, payload, isUnstored }) => payload === null || isUnstored || due.has(id));
   }
 
   async delete(ids: readonly string[]): Promise<void> {

@@ -208,7 +208,7 @@ export class StreamWriter {
       JSON.stringify(streams),
       JSON.stringify(headers),
       Buffer.concat(contents),
-      JSON.stringify(batch.flatMap(({ messages }) => messages.map(outboxRow))),
+      JSON.stringify(batch.flatMap(({ messages }) => messages.filter(({ isUnstored }) => !isUnstored).map(outboxRow))),
       this.outbox.isRelayed,
     ];
   }

@@ -67,10 +67,10 @@ export class Platform extends Host<WorkflowRegistration> {
     return this.use(this.foldedStreams);
   }
 
-  /** Claims a stage of a deliberation, and runs its due steps until none is left. */
-  async work(id: string, stage: string): Promise<void> {
+  /** Claims a stage of a deliberation, and runs its due steps until none is left, with the pure ones of `neighbours`. */
+  async work(id: string, stage: string, neighbours?: readonly string[]): Promise<void> {
     try {
-      await this.runner.work(id, stage);
+      await this.runner.work(id, stage, neighbours);
     } catch (error) {
       this.rest.fail(id, error);
       throw error;

@@ -95,7 +95,7 @@ export class ShapleyQuadrature {
   shapleyValues(values: ArrayLike<number>): Float64Array {
     const shapley = new Float64Array(this.players);
     const surprises = new Float64Array(this.chosen.length);
-    for (let step = 0; step < values.length / 2; step++) {
+    for (let step = 0; step < Math.min(this.chosen.length, values.length / 2); step++) {
       const { factor, shapleyCovariance } = this.chosen[step]!;
       const contrast = values[2 * step]! - values[2 * step + 1]!;
       surprises[step] = (contrast - dotOfFirst(step, surprises, factor)) / factor[step]!;

@@ -38,7 +38,7 @@ export class StageRunner {
     this.cancellations = new Cancellations(host);
   }
 
-  async work(id: string, stage: string): Promise<void> {
+  async work(id: string, stage: string, neighbours?: readonly string[]): Promise<void> {
     const name = claimName(id, stage);
     const already = this.active.get(name);
     if (already) {
@@ -50,18 +50,18 @@ export class StageRunner {
     try {
       while (turn.wokenAgain) {
         turn.wokenAgain = false;
-        await this.workClaimed(id, stage);
+        await this.workClaimed(id, stage, neighbours);
       }
     } finally {
       this.active.delete(name);
     }
   }
 
-  private async workClaimed(id: string, stage: string): Promise<void> {
+  private async workClaimed(id: string, stage: string, neighbours?: readonly string[]): Promise<void> {
     const log = await this.host.log();
     const name = claimName(id, stage);
     if (!(await this.claim(name))) return;
-    const end = await this.runSteps(id, stage).finally(() => log.claims.release(name));
+    const end = await this.runSteps(id, stage, neighbours).finally(() => log.claims.release(name));
     const leftUndone = end && this.draining.aborted && !this.host.closing.aborted && dueStages(end).includes(stage);
     if (leftUndone) await log.outbox.add(wakeMessages(end, [stage]));
   }
@@ -75,7 +75,7 @@ export class StageRunner {
     return false;
   }
 
-  private async runSteps(id: string, stage: string): Promise<Deliberation | undefined> {
+  private async runSteps(id: string, stage: string, neighbours?: readonly string[]): Promise<Deliberation | undefined> {
     const { host, draining } = this;
     const startedAt = performance.now();
     const streams = await host.streams();
@@ -90,7 +90,7 @@ export class StageRunner {
     const span = traces?.start(id, stage, { kind: 'CONSUMER' });
     const end = await this.cancellations
       .during(id, async (signal) =>
-        drive(start, { journal, stage, draining, outcomes: await this.outcomesFor(start, signal, span) }),
+        drive(start, { journal, stage, neighbours, draining, outcomes: await this.outcomesFor(start, signal, span) }),
       )
       .finally(() => span?.end());
     host.signals.emit('worked', {
