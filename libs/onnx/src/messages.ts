@@ -1,6 +1,7 @@
 export interface Tensor {
   readonly dims: readonly number[];
-  readonly data: Float32Array | BigInt64Array;
+  /** Bytes reach the model as float32. The pipe holds little, and a busy parent seldom comes to refill it. */
+  readonly data: Float32Array | BigInt64Array | Uint8Array;
 }
 
 export type Tensors = Readonly<Record<string, Tensor>>;

@@ -24,7 +24,6 @@ function builtHost(): string {
 export class OnnxProcess {
   private child?: ChildProcess;
   private readonly waiters = new Map<number, Waiter>();
-  private readonly unsent: Call[] = [];
   private lastId = 0;
   private closed = false;
 
@@ -57,14 +56,9 @@ export class OnnxProcess {
     return new Promise((resolve, reject) => {
       this.waiters.set(call.id, { resolve, reject });
       this.holdWhileBusy(child);
-      if (this.unsent.push(call) === 1) queueMicrotask(() => this.send(child));
+      // A failed send means that the process has ended, which its exit reports.
+      child.send(call, () => undefined);
     });
-  }
-
-  /** Calls that are made together, as to a stay's experts, share a message. */
-  private send(child: ChildProcess): void {
-    // A failed send means that the process has ended, which its exit reports.
-    child.send(this.unsent.splice(0), () => undefined);
   }
 
   private start(): ChildProcess {
@@ -74,14 +68,12 @@ export class OnnxProcess {
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
       env: { ...process.env, ORT_DISABLE_TELEMETRY: '1' },
     });
-    child.on('message', (replies: Reply[]) => {
-      for (const reply of replies) {
-        const waiter = this.waiters.get(reply.id);
-        this.waiters.delete(reply.id);
-        if ('error' in reply) waiter?.reject(new Error(reply.error));
-        else waiter?.resolve(reply.outputs);
-      }
+    child.on('message', (reply: Reply) => {
+      const waiter = this.waiters.get(reply.id);
+      this.waiters.delete(reply.id);
       this.holdWhileBusy(child);
+      if ('error' in reply) waiter?.reject(new Error(reply.error));
+      else waiter?.resolve(reply.outputs);
     });
     const ended = (cause: string): void => {
       if (this.child !== child) return;

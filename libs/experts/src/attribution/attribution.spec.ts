@@ -89,7 +89,7 @@ describe('TreeSHAP', () => {
         const trees = randomTrees(random);
         const features = Float32Array.from(owners, () => (random() > 0.1 ? 2 * random() - 1 : 0));
         const values = allCoalitions(5).map((coalition) => {
-          const row = keptColumns(owners, [coalition]).map((kept, column) => kept * features[column]!);
+          const row = Float32Array.from(keptColumns(owners, [coalition]), (kept, column) => kept * features[column]!);
           return trees.roots.reduce((sum, node) => {
             while (trees.columns[node]! >= 0) {
               const value = row[trees.columns[node]!]!;

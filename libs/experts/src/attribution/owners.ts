@@ -28,8 +28,8 @@ export function playersByMagnitude(
 }
 
 /** Coalitions by columns: 1 where the column keeps its value, and 0 where it is withheld. */
-export function keptColumns(owners: Owners, coalitions: readonly Coalition[]): Float32Array {
-  const kept = new Float32Array(coalitions.length * owners.length).fill(1);
+export function keptColumns(owners: Owners, coalitions: readonly Coalition[]): Uint8Array {
+  const kept = new Uint8Array(coalitions.length * owners.length).fill(1);
   owners.forEach((players, column) => {
     for (const player of players) {
       for (let row = 0; row < coalitions.length; row++) {

@@ -44,7 +44,7 @@ export class ExpertModels {
   ) {}
 
   async logOdds(name: ExpertName, stays: readonly Tensors[]): Promise<Float32Array> {
-    const keep = new Float32Array(this.encoder.groups.length).fill(1);
+    const keep = new Uint8Array(this.encoder.groups.length).fill(1);
     return (await this.run(name, stays, keep)).logOdds;
   }
 
@@ -78,7 +78,7 @@ export class ExpertModels {
   private async run(
     name: ExpertName,
     stays: readonly Tensors[],
-    keep: Float32Array,
+    keep: Uint8Array,
   ): Promise<{ logOdds: Float32Array; embedding: Float32Array }> {
     const input = inputOf(name);
     const width = this.columnsOf(name).length;
