@@ -14,11 +14,12 @@ export async function exportEncoder(name: string, script: string, files: ModelFi
   const known = KNOWN_ENCODERS.get(name) ?? KNOWN_RERANKERS.get(name);
   if (known?.revision) throw new UsageError(`${name} is published as ONNX, and is downloaded when it is first used`);
   const models = [known?.model ?? name, ...(known?.queryModel ? [known.queryModel] : [])];
+  const env = { ...process.env, HF_ENDPOINT: files.hub, ...(files.offline && { HF_HUB_OFFLINE: '1' }) };
   const folders: string[] = [];
   for (const model of models) {
     const home = files.folderOf({ model });
     const folder = out === undefined ? home : resolve(models.length > 1 ? join(out, basename(model)) : out);
-    const child = spawn('uv', ['run', '--script', script, '--', model, folder], { stdio: ['ignore', 2, 2] });
+    const child = spawn('uv', ['run', '--script', script, '--', model, folder], { env, stdio: ['ignore', 2, 2] });
     const [status] = await once(child, 'exit').catch((error: unknown) => {
       throw hasCode(error, 'ENOENT')
         ? new UsageError('Exporting needs uv, which sets up Python: pip install uv')

@@ -34,8 +34,8 @@ const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: fal
 /** Finds models in folders, in the per-user cache, or on the hub. */
 export class ModelFiles {
   readonly cache: string;
-  private readonly hub: string;
-  private readonly offline: boolean;
+  readonly hub: string;
+  readonly offline: boolean;
   private hubAnswered = false;
 
   constructor(

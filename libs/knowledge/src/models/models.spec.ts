@@ -10,6 +10,7 @@ import { noProgress } from '../progress';
 import { knowledgeSettingsSchema } from '../pure';
 import { EmbeddedStore } from '../stores/embedded-store';
 import { download } from './download';
+import { exportEncoder } from './export-encoder';
 import { Models } from './models';
 
 const tiny = tinyEncoder();
@@ -127,6 +128,15 @@ describe('choosing an encoder', () => {
     writeFileSync(join(folder, 'sentence_bert_config.json'), '{"max_seq_length":128}');
     expect((await models.chooseEncoder(folder)).pin!.recipe).toMatchObject({ pooling: 'mean', maxTokens: 128 });
     await expect(models.chooseEncoder('minlm')).rejects.toThrow('not a known model, a Hugging Face id or a folder');
+  });
+
+  it('tells the exporter of the mirror, and that downloads are off', async () => {
+    const tools = scratchFolder();
+    writeFileSync(join(tools, 'uv'), '#!/bin/sh\necho "$HF_ENDPOINT $HF_HUB_OFFLINE" > "$6"', { mode: 0o755 });
+    const path = jest.replaceProperty(process.env, 'PATH', tools);
+    const { files } = open({ hubUrl: 'http://127.0.0.1:9/mirror' });
+    await exportEncoder('gatortron', 'export.py', files, join(tools, 'told')).finally(() => path.restore());
+    expect(readFileSync(join(tools, 'told'), 'utf8')).toBe('http://127.0.0.1:9/mirror 1\n');
   });
 
   it('says how to export MedCPT, and then finds its two models', async () => {

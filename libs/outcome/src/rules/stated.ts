@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ClinicalCase, Ending } from '#ehr/pure';
-import { decodeText, InputError, TooLargeError } from '#engine';
+import { decodeText, InputError, isRecord, TooLargeError } from '#engine';
 import { withReport, type OutcomeState } from './state';
 
 const MOST_AT_ONCE = 10_000;
@@ -36,6 +36,13 @@ export type StatedOutcome = z.infer<typeof statedOutcomeSchema>;
 
 export const statedOutcomesSchema = z.union([statedOutcomeSchema, z.array(statedOutcomeSchema).max(MOST_AT_ONCE)]);
 
+/** Avro cannot leave a field out, and a table's row seldom does. They say null, or that it is not withdrawn. */
+function withoutUnset(item: unknown): unknown {
+  const isSet = ([name, value]: [string, unknown]): boolean =>
+    value !== null && (name !== 'withdrawn' || value !== false);
+  return isRecord(item) ? Object.fromEntries(Object.entries(item).filter(isSet)) : item;
+}
+
 /** One outcome or a list, taken whole or not at all. Any fault throws `InputError`. */
 export function readStatedOutcomes(bytes: Uint8Array): StatedOutcome[] {
   let json: unknown;
@@ -47,7 +54,7 @@ export function readStatedOutcomes(bytes: Uint8Array): StatedOutcome[] {
   const items = [json].flat();
   if (items.length > MOST_AT_ONCE) throw new TooLargeError(`The message holds more than ${MOST_AT_ONCE} outcomes`);
   return items.map((item, index) => {
-    const { data, error } = statedOutcomeSchema.safeParse(item);
+    const { data, error } = statedOutcomeSchema.safeParse(withoutUnset(item));
     if (data) return data;
     const { path, message } = error.issues[0]!;
     const place = [Array.isArray(json) ? `Outcome ${index + 1}` : 'The outcome', ...path.map(String)].join(', ');
