@@ -1,8 +1,7 @@
-import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * V8 takes it that other cores are idle, and compiles and collects on them freely. Here they run the models and the
+ * V8 takes it that other cores are idle, and compiles on them freely. Here they run the models and the
  * database. A flag that Node was started with stays as it is.
  */
 export function tuneV8(): void {
@@ -11,7 +10,6 @@ export function tuneV8(): void {
     '--max-inlined-bytecode-size-cumulative=100',
     // It waits four times as long to optimise a function. Later Nodes lack the flag.
     ...(process.version.startsWith('v20.') ? ['--interrupt-budget=300000'] : []),
-    ...(availableParallelism() <= 2 ? ['--no-parallel-scavenge'] : []),
   ];
   const isGiven = (flag: string): boolean => process.execArgv.some((given) => given.startsWith(flag.split('=')[0]!));
   for (const flag of flags) if (!isGiven(flag)) setFlagsFromString(flag);
