@@ -1,6 +1,5 @@
 const { availableParallelism } = require('node:os');
 const { imports } = require('./package.json');
-const swcOptions = require('./scripts/swc-options');
 
 const moduleNameMapper = Object.fromEntries(
   Object.entries(imports).map(([alias, { source }]) => [
@@ -16,7 +15,7 @@ const project = (displayName, testMatch, testPathIgnorePatterns = []) => ({
   roots: ['apps', 'libs', 'infra', 'test'].map((folder) => `<rootDir>/${folder}`),
   modulePathIgnorePatterns: ['/\\.venv/'],
   testEnvironment: '<rootDir>/test/support/jest-environment.js',
-  transform: { '\\.ts$': ['@swc/jest', swcOptions] },
+  transform: { '\\.ts$': '<rootDir>/test/support/jest-transform.js' },
   setupFiles: ['<rootDir>/test/support/jest-setup.js'],
   moduleNameMapper: {
     ...moduleNameMapper,

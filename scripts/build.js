@@ -3,6 +3,7 @@ const { transformFileSync } = require('@swc/core');
 const fs = require('node:fs');
 const path = require('node:path');
 const { projects } = require('../nest-cli.json');
+const withSharedShapes = require('./shared-shapes');
 const swcOptions = require('./swc-options');
 
 const root = path.join(__dirname, '..');
@@ -20,13 +21,6 @@ function* filesUnder(base, folder) {
     else if (entry.name !== 'node_modules') yield* filesUnder(base, file);
   }
 }
-
-/**
- * On Node 20, `{ ...a, b }` gives each object a hidden class of its own. That takes fifteen times as long as
- * `{ ...null, ...a, b }`, which means the same, and slows all code that reads the object. swc starts each member of an
- * object literal on a line of its own, and no pattern.
- */
-const withSharedShapes = (code) => code.replace(/\{(?=\n +\.\.\.)/g, '{ ...null,');
 
 function compile(source) {
   const input = path.join(root, source);

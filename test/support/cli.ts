@@ -32,8 +32,8 @@ export interface Workspace {
 /** Keeps a test off the network, and spares it the text encoder's start. */
 export const WITHOUT_ENCODER = { CONSILIUM_KNOWLEDGE_ENCODER: 'none', CONSILIUM_KNOWLEDGE_REPORT_ENCODER: 'none' };
 
-/** A command ends too soon to win back early optimising, so it gets the flag by which jest delays that. */
-const optimising = process.execArgv.filter((flag) => flag.startsWith('--interrupt-budget'));
+/** A command ends too soon to win back early optimising, so it gets jest's delay, and none for WebAssembly. */
+const optimising = [...process.execArgv.filter((flag) => flag.startsWith('--interrupt-budget')), '--liftoff-only'];
 
 /** Only `npm test` has a run's folder, so a benchmark starts a command as a user does. */
 export const NODE_FLAGS = process.env.TEST_RUN_FOLDER
