@@ -4,9 +4,9 @@ export const logit = (probability: number): number => Math.log(probability / (1 
 /** Adding 0 turns -0, which JSON cannot hold, into 0. */
 export const rounded = (value: number, decimals: number): number => Number(value.toFixed(decimals)) + 0;
 
-export function dot(left: ArrayLike<number>, right: ArrayLike<number>): number {
+export function dot(left: ArrayLike<number>, right: ArrayLike<number>, count = left.length): number {
   let sum = 0;
-  for (let index = 0; index < left.length; index++) sum += left[index]! * right[index]!;
+  for (let index = 0; index < count; index++) sum += left[index]! * right[index]!;
   return sum;
 }
 

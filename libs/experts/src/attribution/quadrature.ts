@@ -1,4 +1,5 @@
 import { seededRandom } from '#engine';
+import { dot } from '../maths';
 import { type Coalition, complementOf, drawCoalitions } from './coalitions';
 import { GamePrior } from './game-prior';
 
@@ -35,22 +36,15 @@ function choose(players: number, pairs: number): Candidate[] {
     let bestGain = -1;
     waiting.forEach((candidate, index) => {
       const { coalition, shapleyCovariance, factor } = candidate;
-      const shared =
-        (prior.covariance(coalition, choice.coalition) - dotOfFirst(step, choice.factor, factor)) / deviation;
+      const shared = (prior.covariance(coalition, choice.coalition) - dot(choice.factor, factor, step)) / deviation;
       factor[step] = shared;
       candidate.variance -= shared * shared;
       addScaled(shapleyCovariance, -shared / deviation, choice.shapleyCovariance);
-      const gain = dotOfFirst(players, shapleyCovariance, shapleyCovariance) / candidate.variance;
+      const gain = dot(shapleyCovariance, shapleyCovariance) / candidate.variance;
       if (gain > bestGain) [best, bestGain] = [index, gain];
     });
   }
   return chosen;
-}
-
-function dotOfFirst(count: number, left: Float64Array, right: Float64Array): number {
-  let sum = 0;
-  for (let index = 0; index < count; index++) sum += left[index]! * right[index]!;
-  return sum;
 }
 
 function addScaled(sum: Float64Array, scale: number, term: Float64Array): void {
@@ -98,7 +92,7 @@ export class ShapleyQuadrature {
     for (let step = 0; step < Math.min(this.chosen.length, values.length / 2); step++) {
       const { factor, shapleyCovariance } = this.chosen[step]!;
       const contrast = values[2 * step]! - values[2 * step + 1]!;
-      surprises[step] = (contrast - dotOfFirst(step, surprises, factor)) / factor[step]!;
+      surprises[step] = (contrast - dot(surprises, factor, step)) / factor[step]!;
       addScaled(shapley, surprises[step]! / factor[step]!, shapleyCovariance);
     }
     return shapley;

@@ -1,4 +1,4 @@
-import { CARE_UNITS, type Profile, WINDOW_HOURS } from '#ehr/pure';
+import { CARE_UNITS, indexBy, type Profile, WINDOW_HOURS } from '#ehr/pure';
 import { TESTING } from '../pure';
 import { type Chart, type Hourly, isMeasured, isVentilated, withVariables } from './chart';
 import { distanceOn, standingLevels } from './distance';
@@ -72,16 +72,14 @@ export class Encoder {
   readonly summaryColumns: readonly Column[];
   readonly groups: readonly Column[];
   private readonly variables: ReadonlySet<string>;
-  private readonly summaryPlaces = new Map<string, number[]>();
+  private readonly summaryPlaces: ReadonlyMap<string, readonly number[]>;
 
   constructor(readonly layout: Layout) {
     this.sequenceColumns = sequenceColumns(layout);
     this.summaryColumns = summaryColumns(layout);
     this.groups = groupsOf(layout);
     this.variables = new Set(variablesOf(layout));
-    this.summaryColumns.forEach(({ group }, place) =>
-      this.summaryPlaces.set(group, [...this.summaryColumnsOf(group), place]),
-    );
+    this.summaryPlaces = indexBy([...this.summaryColumns.keys()], (place) => this.summaryColumns[place]!.group);
   }
 
   /** Where a group's columns are in the summary. */

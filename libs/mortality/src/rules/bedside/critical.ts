@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { variableIn, type Catalogue, type Variable } from '#ehr/pure';
 import { compareText } from '#engine';
 import type { Limits } from './limits';
-import { asShown, isFurther, recentOf, type Reading, type Readings, type Side } from './readings';
+import { asShown, isFurther, recentOf, SIDES, type Reading, type Readings, type Side } from './readings';
 
 export const readingSchema = z.object({
   hour: z.number(),
@@ -91,7 +91,7 @@ function excessOf({ variable, side, value, limit }: Breach, catalogue: Catalogue
 export function breachesOf(context: Context): Breaches {
   const { readings, catalogue } = context;
   const found = [...readings.keys()].flatMap((name) =>
-    (['low', 'high'] as const).flatMap((side) => breachOf(variableIn(catalogue, name)!, side, context) ?? []),
+    SIDES.flatMap((side) => breachOf(variableIn(catalogue, name)!, side, context) ?? []),
   );
   const lone = found.filter(({ sure }) => !sure).map(({ breach }) => breach);
   const unconfirmed = lone.filter((breach) =>

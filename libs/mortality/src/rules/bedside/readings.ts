@@ -1,4 +1,4 @@
-import { groupBy, variableIn, type Catalogue, type ClinicalCase, type Observation } from '#ehr/pure';
+import { indexBy, variableIn, type Catalogue, type ClinicalCase, type Observation } from '#ehr/pure';
 import { rounded } from '../numbers';
 
 export type WindowedCase = Pick<ClinicalCase, 'profile' | 'observations' | 'atHour' | 'fromHour' | 'unreadHours'>;
@@ -79,9 +79,9 @@ function seriesOf(observations: readonly Observation[], kind: string): Reading[]
 /** The observations must be in time order, as a case's are. */
 export function readingsOf(observations: readonly Observation[], catalogue: Catalogue): Readings {
   const readings = new Map<string, Reading[]>();
-  for (const values of groupBy(observations, ({ variable }) => variable)) {
-    const variable = variableIn(catalogue, values[0]!.variable);
-    if (variable) readings.set(variable.name, seriesOf(values, variable.kind));
+  for (const [name, values] of indexBy(observations, ({ variable }) => variable)) {
+    const variable = variableIn(catalogue, name);
+    if (variable) readings.set(name, seriesOf(values, variable.kind));
   }
   return readings;
 }

@@ -7,6 +7,7 @@ import {
   extremeOf,
   isFurther,
   presentHour,
+  SIDES,
   sustainedExtremeOf,
   type Reading,
   type Readings,
@@ -89,7 +90,7 @@ function extremeValues({ readings, catalogue, bundle }: Context): string | undef
     const [variable, series] = [variableIn(catalogue, name), readings.get(name)];
     if (!series || (variable?.kind !== 'vital' && variable?.kind !== 'lab')) return [];
     const range = bundle.ranges?.[name] ?? { low: variable.plausible[0], high: variable.plausible[1] };
-    return (['low', 'high'] as const).flatMap((side) => {
+    return SIDES.flatMap((side) => {
       const worst = (variable.kind === 'vital' ? sustainedExtremeOf : extremeOf)(series, side);
       const isAbnormal = worst && isFurther(side, worst.value, variable.reference?.[side] ?? worst.value);
       return isAbnormal && isFurther(side, worst.value, range[side]) ? `${variable.label} ${asShown(worst).value}` : [];

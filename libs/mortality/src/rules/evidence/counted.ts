@@ -1,6 +1,6 @@
 import { referenceRange, type ReferenceRange } from '#ehr/pure';
 import { TESTING, type Counted, type ExpertsResult } from '#experts/pure';
-import { asShown, extremeOf, isFurther, recentOf, type Reading } from '../bedside/readings';
+import { asShown, extremeOf, isFurther, recentOf, SIDES, type Reading } from '../bedside/readings';
 import { courseText, readingText } from '../course-wording';
 import { MARKED, type Course } from '../events';
 import { median } from '../numbers';
@@ -45,7 +45,7 @@ function raisedBy({ measure, series, charted, range, counted: { side, summary } 
 function loweredBy({ measure, series, course, range, counted: { side, summary } }: Attributed): string {
   const { first, worst, last, unit } = course;
   if (!worst) {
-    const [low, high] = (['low', 'high'] as const).map((end) => (furthestOf(measure, series, end) ?? last).value);
+    const [low, high] = SIDES.map((end) => (furthestOf(measure, series, end) ?? last).value);
     const span = quantityText(low!, '') === quantityText(high!, '') ? '' : `${quantityText(low!, '')} to `;
     // Ten litres of urine a day pass a range that has no upper end.
     const standing = range?.high === undefined ? 'never low, ' : series.length > 1 ? 'normal throughout, ' : 'normal, ';

@@ -1,4 +1,4 @@
-import { groupBy, type ReferenceRange } from '#ehr/pure';
+import { indexBy, type ReferenceRange } from '#ehr/pure';
 import { compareText } from '#engine';
 import type { Criterion } from '../definitions/criteria';
 import { MARKED, MILD, SEVERE, type Finding } from '../events';
@@ -22,10 +22,7 @@ const byMeasure = new WeakMap<readonly Criterion[], ReadonlyMap<string, readonly
 
 function criteriaOf(criteria: readonly Criterion[], name: string): readonly Criterion[] {
   let index = byMeasure.get(criteria);
-  if (!index) {
-    index = new Map(groupBy(criteria, ({ measure }) => measure).map((group) => [group[0]!.measure, group]));
-    byMeasure.set(criteria, index);
-  }
+  if (!index) byMeasure.set(criteria, (index = indexBy(criteria, ({ measure }) => measure)));
   return index.get(name) ?? [];
 }
 
